@@ -8,7 +8,7 @@
 
 #include "buffer/buffer.h"
 #include "buffer/socket.h"
-#include "demo_flags.h"
+#include "demo_flags.h"  // In stage01_buffer/demo_support.
 
 namespace web {
 namespace {

@@ -8,6 +8,15 @@
 
 namespace web {
 
+namespace {
+
+UniqueFd NewSocket(const Address& address) {
+  const int fd = socket(address.storage.ss_family, SOCK_STREAM | SOCK_CLOEXEC, 0);
+  return UniqueFd(Check(fd, "socket"));
+}
+
+}  // namespace
+
 Address Address::Resolve(const std::string& host, uint16_t port) {
   addrinfo wanted{};
   wanted.ai_socktype = SOCK_STREAM;
@@ -54,11 +63,6 @@ std::string Address::ToString() const {
   const std::string ip = host();
   const bool is_v6 = ip.find(':') != std::string::npos;
   return (is_v6 ? "[" + ip + "]:" : ip + ":") + std::to_string(port());
-}
-
-static UniqueFd NewSocket(const Address& address) {
-  return UniqueFd(
-      Check(socket(address.storage.ss_family, SOCK_STREAM | SOCK_CLOEXEC, 0), "socket"));
 }
 
 UniqueFd Listen(const std::string& host, uint16_t port) {
