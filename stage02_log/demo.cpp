@@ -1,4 +1,4 @@
-// The guestbook, step 2: another thread writes the log, so a slow log delays no reply.
+// The guestbook, step 2: another thread writes the log, so replies ride out its stalls.
 //
 //     SIGN name: text   ->  OK
 //     LIST              ->  one line for each entry, then END
@@ -8,7 +8,7 @@
 
 #include "buffer/buffer.h"
 #include "buffer/socket.h"
-#include "demo_flags.h"
+#include "demo_flags.h"  // In stage01_buffer/demo_support.
 #include "log/logger.h"
 
 namespace web {

@@ -9,7 +9,7 @@
 
 #include "buffer/buffer.h"
 #include "buffer/socket.h"
-#include "demo_flags.h"
+#include "demo_flags.h"  // In stage01_buffer/demo_support.
 #include "log/logger.h"
 #include "threadpool/thread_pool.h"
 

@@ -29,30 +29,32 @@ void LogFile::Write(std::string_view line) {
 }
 
 void LogFile::Flush() {
-  if (pending_.empty()) return;
-  if (!file_) {
-    const int flags = O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC;
-    file_.Reset(open(PathOf(part_).c_str(), flags, 0640));
-  }
-  if (file_ && torn_) torn_ = write(file_.get(), "\n", 1) != 1;
-
-  while (file_ && !pending_.empty()) {
-    const ssize_t written =
-        write(file_.get(), pending_.Peek().data(), pending_.readable());
-    if (written <= 0) break;
-    torn_ = pending_.Peek()[static_cast<size_t>(written) - 1] != '\n';
-    pending_.Consume(static_cast<size_t>(written));
-  }
+  if (pending_.empty() || WritePending()) return;
 
   // A full disk must not stop the server, nor fill its memory with unwritten lines.
-  const int error = errno;
-  if (!pending_.empty() && !std::exchange(failing_, true)) {
-    const std::string warning =
-        fmt::format("cannot write {}: {}; lines are lost until that is mended\n",
-                    PathOf(part_), std::generic_category().message(error));
-    std::fputs(warning.c_str(), stderr);
-  }
+  const std::string cause = std::generic_category().message(errno);
   pending_.Consume(pending_.readable());
+  if (has_warned_) return;
+  has_warned_ = true;
+  std::fprintf(stderr, "cannot write %s: %s; lines are lost until that is mended\n",
+               PathOf(part_).c_str(), cause.c_str());
+}
+
+bool LogFile::WritePending() {
+  constexpr int kFlags = O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC;
+  if (!file_) file_.Reset(open(PathOf(part_).c_str(), kFlags, 0640));
+  if (!file_) return false;
+  if (torn_ && write(file_.get(), "\n", 1) != 1) return false;
+  torn_ = false;
+
+  while (!pending_.empty()) {
+    const std::string_view text = pending_.Peek();
+    const ssize_t written = write(file_.get(), text.data(), text.size());
+    if (written <= 0) return false;
+    torn_ = text[static_cast<size_t>(written) - 1] != '\n';
+    pending_.Consume(static_cast<size_t>(written));
+  }
+  return true;
 }
 
 std::string LogFile::PathOf(int part) const {
@@ -72,10 +74,12 @@ void LogFile::StartPart(int part) {
   Flush();
   file_.Reset();
   part_ = part;
+  CountEarlierLines();
+}
+
+void LogFile::CountEarlierLines() {
   lines_ = 0;
   torn_ = false;
-
-  // Count what an earlier run left in this file.
   const UniqueFd earlier(open(PathOf(part_).c_str(), O_RDONLY | O_CLOEXEC));
   Buffer block;
   while (earlier && block.ReadFrom(earlier.get()) > 0) {

@@ -27,8 +27,9 @@ std::string_view DateAndTime(time_t second) {
 
 void AppendMicroseconds(std::string& line, long micros) {
   char text[] = ".000000";
-  for (int i = 6; i > 0; --i, micros /= 10)
+  for (int i = 6; i > 0; --i, micros /= 10) {
     text[i] = static_cast<char>('0' + micros % 10);
+  }
   line.append(text, sizeof text - 1);
 }
 
@@ -36,12 +37,16 @@ void AppendMicroseconds(std::string& line, long micros) {
 constexpr auto kIsControl = [](unsigned char c) { return c < 0x20 || c == 0x7f; };
 
 void AppendEscaped(std::string& line, std::string_view message) {
-  if (!AnyByte(message, kIsControl)) {
+  if (!AnyByte(message, kIsControl)) {  // The fast path: nothing to escape.
     line += message;
     return;
   }
-  for (const unsigned char c : message) {
-    line += kIsControl(c) ? fmt::format("\\x{:02x}", c) : std::string(1, c);
+  for (const char c : message) {
+    if (kIsControl(c)) {
+      line += fmt::format("\\x{:02x}", static_cast<int>(c));
+    } else {
+      line += c;
+    }
   }
 }
 

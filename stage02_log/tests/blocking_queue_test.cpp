@@ -58,6 +58,20 @@ TEST(QueuePop, WaitsForAnItem) {
   EXPECT_EQ(consumer.Result(), 7);
 }
 
+TEST(QueuePop, PassesTheWakeUpOnWhileItemsRemain) {
+  Queue queue(3);
+  const auto start = [&queue] {
+    return Background("a Pop() that leaves an item behind must wake another consumer",
+                      [&queue] { return queue.Pop().value_or(0); });
+  };
+  for (int round = 0; round < 5; ++round) {
+    auto a = start(), b = start(), c = start();
+    ASSERT_TRUE(c.IsWaiting());
+    for (const int item : {1, 2, 4}) queue.TryPush(item);
+    EXPECT_EQ(a.Result() + b.Result() + c.Result(), 7);
+  }
+}
+
 TEST(QueuePop, MovesTheItemOut) {
   BlockingQueue<std::unique_ptr<int>> queue(1);
   queue.TryPush(std::make_unique<int>(7));

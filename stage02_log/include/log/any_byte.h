@@ -1,4 +1,5 @@
-// AnyByte does what std::any_of does for text, several times as fast. It keeps no state.
+// AnyByte does what std::any_of does for text, several times as fast. It keeps no state,
+// so any thread may call it.
 #pragma once
 
 #include <algorithm>
@@ -12,8 +13,7 @@ bool AnyByte(std::string_view text, Test test) {
   constexpr size_t kBlock = 16;
   if (text.size() < kBlock) return std::any_of(text.begin(), text.end(), test);
 
-  // A loop of fixed length with no early exit lets the compiler test all 16 bytes at
-  // once.
+  // With a fixed length and no early exit, the compiler tests all 16 bytes at once.
   const auto in_block = [&](size_t start) {
     unsigned char found = 0;
     for (size_t i = 0; i < kBlock; ++i) found |= test(text[start + i]);

@@ -41,12 +41,14 @@ class BlockingQueue {
   bool IsFull() const { return items_.size() >= capacity_; }
   bool IsHalfFull() const { return 2 * items_.size() >= capacity_; }
 
-  // Adds `item`, releases `lock` and wakes a consumer.
+  // Adds `item` and releases `lock`. Only the first item wakes a consumer, who wakes the
+  // next if more have come: a wake-up for every item would cost more than most items do.
   void AddAndWake(T&& item, std::unique_lock<std::mutex>& lock) {
     items_.push_back(std::move(item));
+    const bool is_first = items_.size() == 1;
     const bool half_full = IsHalfFull();
     lock.unlock();  // First, or the consumer would wake only to wait for the mutex.
-    not_empty_.notify_one();
+    if (is_first) not_empty_.notify_one();
     if (half_full) half_full_.notify_one();
   }
 
@@ -67,7 +69,7 @@ bool BlockingQueue<T>::TryPush(T item) {
   return true;
 }
 
-// Task 1 [QueuePop]: wait until there is an item or the queue is closed, then take.
+// Task 1 [QueuePop]: wait for an item or Close(), take it, and wake who can go on.
 template <typename T>
 std::optional<T> BlockingQueue<T>::Pop() {
   std::unique_lock lock(mutex_);
@@ -75,8 +77,10 @@ std::optional<T> BlockingQueue<T>::Pop() {
   if (items_.empty()) return std::nullopt;
   T item = std::move(items_.front());
   items_.pop_front();
+  const bool more = !items_.empty();
   lock.unlock();
   not_full_.notify_one();
+  if (more) not_empty_.notify_one();  // Pass the wake-up on: see AddAndWake().
   return item;
 }
 

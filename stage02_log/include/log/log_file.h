@@ -21,12 +21,16 @@ class LogFile : public LogSink {
   void Flush() override;
 
  private:
+  // Returns false, with errno set, if some of pending_ could not be written.
+  bool WritePending();
   std::string PathOf(int part) const;
 
   // Flushes, then goes on in the last file that `day` has, or in its first.
   void StartDay(std::string_view day);
   // Flushes, then goes on in file number `part` of the current day.
   void StartPart(int part);
+  // Sets lines_ and torn_ from what an earlier run left in the current file.
+  void CountEarlierLines();
 
   const std::string folder_;
   const size_t max_lines_;
@@ -35,8 +39,8 @@ class LogFile : public LogSink {
   size_t lines_ = 0;  // In the current file, with those in pending_.
   Buffer pending_;
   UniqueFd file_;
-  bool torn_ = false;     // The file ends in the middle of a line.
-  bool failing_ = false;  // We have said so, and need not say it again.
+  bool torn_ = false;        // The file ends in the middle of a line.
+  bool has_warned_ = false;  // Of lost lines. Once is enough.
 };
 
 }  // namespace web

@@ -17,9 +17,8 @@ class ThreadPool {
   ThreadPool(size_t workers, size_t queue_size);
   ~ThreadPool() { Shutdown(); }
 
-  // Waits while the queue is full. Returns false after Shutdown().
-  // A task must use TrySubmit() instead: if all workers waited here, none would make
-  // room.
+  // Waits while the queue is full. Returns false after Shutdown(). A task must use
+  // TrySubmit() instead: if all workers waited here, none would make room.
   bool Submit(Task task) { return queue_.Push(std::move(task)); }
 
   // Returns false at once if the queue is full, for callers that must never wait.
