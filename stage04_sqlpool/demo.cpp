@@ -8,7 +8,7 @@
 
 #include "buffer/buffer.h"
 #include "buffer/socket.h"
-#include "demo_flags.h"
+#include "demo_flags.h"  // In stage01_buffer/demo_support.
 #include "log/logger.h"
 #include "sqlpool/private_database.h"
 #include "sqlpool/sql_pool.h"
@@ -29,8 +29,8 @@ class Guestbook {
  public:
   explicit Guestbook(const SqlOptions& options) : pool_(options, kWorkers) {
     pool_.Acquire()->Execute(
-        "CREATE TABLE IF NOT EXISTS entries (id SERIAL PRIMARY KEY, name TEXT, text "
-        "TEXT)");
+        "CREATE TABLE IF NOT EXISTS entries "
+        "(id SERIAL PRIMARY KEY, name TEXT, text TEXT)");
   }
 
   void Sign(const Entry& entry) {
@@ -50,6 +50,7 @@ class Guestbook {
   SqlPool pool_;
 };
 
+// A try before the opening brace covers the whole function.
 std::string Answer(Guestbook& book, const std::string& line) try {
   if (line == "LIST") {
     std::string reply;

@@ -36,8 +36,10 @@ bool FindsUser(SqlConnection& sql, int64_t id) {
   return sql.Query("SELECT name FROM users WHERE id = ?", {id % kRows}).size() == 1;
 }
 
-void Pooled(benchmark::State& state) {
-  SqlPool pool(*options, 8);
+void Pooled(benchmark::State& state, std::chrono::seconds ping_after) {
+  SqlOptions chosen = *options;
+  chosen.ping_after = ping_after;
+  SqlPool pool(chosen, 8);
   int64_t id = 0;
   for (auto _ : state) {
     if (!FindsUser(*pool.Acquire(), ++id)) return state.SkipWithError("no such row");
@@ -54,20 +56,14 @@ void NewConnection(benchmark::State& state) {
   state.SetItemsProcessed(state.iterations());
 }
 
-// The difference from Pooled() is the ping with which Acquire() checks a connection.
-void KeptConnection(benchmark::State& state) {
-  SqlConnection sql(*options);
-  int64_t id = 0;
-  for (auto _ : state) {
-    if (!FindsUser(sql, ++id)) return state.SkipWithError("no such row");
-  }
-  state.SetItemsProcessed(state.iterations());
-}
-
 // By the clock, since most of the work is done in the server's process.
-BENCHMARK(Pooled)->Name("IndexedSelect/ours_pool")->UseRealTime();
+BENCHMARK_CAPTURE(Pooled, , SqlOptions().ping_after)
+    ->Name("IndexedSelect/ours_pool")
+    ->UseRealTime();
 BENCHMARK(NewConnection)->Name("IndexedSelect/new_connection")->UseRealTime();
-BENCHMARK(KeptConnection)->Name("IndexedSelect/kept_connection_no_ping")->UseRealTime();
+BENCHMARK_CAPTURE(Pooled, , std::chrono::seconds(0))
+    ->Name("IndexedSelect/pool_that_always_pings")
+    ->UseRealTime();
 
 }  // namespace
 }  // namespace web

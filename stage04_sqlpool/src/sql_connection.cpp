@@ -1,5 +1,8 @@
 #include "sqlpool/sql_connection.h"
 
+#include <poll.h>
+
+#include <optional>
 #include <type_traits>
 
 namespace web {
@@ -33,14 +36,7 @@ MYSQL_BIND Describe(const SqlValue& value) {
   return bind;
 }
 
-}  // namespace
-
-SqlConnection::SqlConnection(const SqlOptions& options) {
-  SetUpLibrary();
-  mysql_.reset(mysql_init(nullptr));
-  MYSQL* const mysql = mysql_.get();
-  if (mysql == nullptr) throw std::bad_alloc();
-
+void SetOptions(MYSQL* mysql, const SqlOptions& options) {
   const auto seconds = static_cast<unsigned>(options.timeout.count());
   mysql_options(mysql, MYSQL_OPT_CONNECT_TIMEOUT, &seconds);
   mysql_options(mysql, MYSQL_OPT_READ_TIMEOUT, &seconds);
@@ -50,12 +46,54 @@ SqlConnection::SqlConnection(const SqlOptions& options) {
   const unsigned protocol = by_socket ? MYSQL_PROTOCOL_SOCKET : MYSQL_PROTOCOL_TCP;
   mysql_options(mysql, MYSQL_OPT_PROTOCOL, &protocol);
 #ifdef MARIADB_PACKAGE_VERSION_ID
-  // From 3.4 on MariaDB's library wants a certificate, which a local server need not
-  // have.
+  // From 3.4 on, this library wants a certificate, which a local server need not have.
   const my_bool verify = false;
   if (by_socket) mysql_options(mysql, MYSQL_OPT_SSL_VERIFY_SERVER_CERT, &verify);
 #endif
+}
 
+// Where the library puts one value of the row that it has fetched.
+struct Column {
+  char text[256];  // Enough for most values; a longer one is fetched again.
+  unsigned long size;
+  std::remove_pointer_t<decltype(MYSQL_BIND::is_null)> is_null;  // bool, or char.
+};
+
+MYSQL_BIND DescribeColumn(Column& column) {
+  MYSQL_BIND bind{};
+  bind.buffer_type = MYSQL_TYPE_STRING;
+  bind.buffer = column.text;
+  bind.buffer_length = sizeof column.text;
+  bind.length = &column.size;
+  bind.is_null = &column.is_null;
+  return bind;
+}
+
+// The value in column number `index`, or nothing if the library fails.
+std::optional<std::string> ValueOf(MYSQL_STMT* statement, unsigned index,
+                                   Column& column) {
+  if (column.is_null) return "";
+  if (column.size <= sizeof column.text) return std::string(column.text, column.size);
+
+  std::string whole(column.size, '\0');
+  MYSQL_BIND bind = DescribeColumn(column);
+  bind.buffer = whole.data();
+  bind.buffer_length = whole.size();
+  if (mysql_stmt_fetch_column(statement, &bind, index, 0) != 0) return std::nullopt;
+  return whole;
+}
+
+}  // namespace
+
+SqlConnection::SqlConnection(const SqlOptions& options)
+    : ping_after_(options.ping_after) {
+  SetUpLibrary();
+  mysql_.reset(mysql_init(nullptr));
+  MYSQL* const mysql = mysql_.get();
+  if (mysql == nullptr) throw std::bad_alloc();
+  SetOptions(mysql, options);
+
+  const bool by_socket = !options.socket.empty();
   // Without the first setting Chinese and emoji may be garbled. Without the second, a
   // value that is too long for its column is cut with no error.
   const char* const settings =
@@ -84,7 +122,14 @@ uint64_t SqlConnection::Execute(std::string_view sql,
 
 bool SqlConnection::IsAlive() {
   SetUpLibrary();
-  return !in_doubt_ && mysql_ping(mysql_.get()) == 0;
+  return !in_doubt_ && (CanSkipPing() || mysql_ping(mysql_.get()) == 0);
+}
+
+// The fast path: a ping costs as much as a small query. A server that hangs up makes our
+// socket readable, and poll() sees that with no round trip. A cut cable shows no sign.
+bool SqlConnection::CanSkipPing() const {
+  pollfd watched{.fd = mysql_->net.fd, .events = POLLIN, .revents = 0};
+  return std::chrono::steady_clock::now() < trusted_until_ && poll(&watched, 1, 0) == 0;
 }
 
 MYSQL_STMT* SqlConnection::Prepare(std::string_view sql) {
@@ -112,6 +157,7 @@ MYSQL_STMT* SqlConnection::Run(std::string_view sql,
 
   if (!binds.empty() && mysql_stmt_bind_param(statement, binds.data())) Fail(statement);
   if (mysql_stmt_execute(statement) != 0) Fail(statement);
+  trusted_until_ = std::chrono::steady_clock::now() + ping_after_;
   return statement;
 }
 
@@ -119,40 +165,23 @@ std::vector<SqlRow> SqlConnection::FetchRows(MYSQL_STMT* statement) {
   const unsigned count = mysql_stmt_field_count(statement);
   if (count == 0) return {};
 
-  struct Column {
-    char text[256];  // Enough for most values; a longer one is fetched again below.
-    unsigned long size;
-    std::remove_pointer_t<decltype(MYSQL_BIND::is_null)> is_null;  // bool, or char.
-  };
   std::vector<Column> columns(count);
-  std::vector<MYSQL_BIND> binds(count);
-  for (unsigned i = 0; i < count; ++i) {
-    binds[i].buffer_type = MYSQL_TYPE_STRING;
-    binds[i].buffer = columns[i].text;
-    binds[i].buffer_length = sizeof columns[i].text;
-    binds[i].length = &columns[i].size;
-    binds[i].is_null = &columns[i].is_null;
-  }
+  std::vector<MYSQL_BIND> binds;
+  for (Column& column : columns) binds.push_back(DescribeColumn(column));
   if (mysql_stmt_bind_result(statement, binds.data())) Fail(statement);
 
   std::vector<SqlRow> rows;
-  for (int status; (status = mysql_stmt_fetch(statement)) != MYSQL_NO_DATA;) {
+  while (true) {
+    const int status = mysql_stmt_fetch(statement);
+    if (status == MYSQL_NO_DATA) return rows;
     if (status != 0 && status != MYSQL_DATA_TRUNCATED) Fail(statement);
     SqlRow& row = rows.emplace_back(count);
     for (unsigned i = 0; i < count; ++i) {
-      const Column& column = columns[i];
-      if (column.is_null) continue;
-      if (column.size <= sizeof column.text) {
-        row[i].assign(column.text, column.size);
-        continue;
-      }
-      row[i].resize(column.size);
-      binds[i].buffer = row[i].data();
-      binds[i].buffer_length = column.size;
-      if (mysql_stmt_fetch_column(statement, &binds[i], i, 0) != 0) Fail(statement);
+      std::optional<std::string> value = ValueOf(statement, i, columns[i]);
+      if (!value) Fail(statement);
+      row[i] = std::move(*value);
     }
   }
-  return rows;
 }
 
 void SqlConnection::Fail(MYSQL_STMT* statement) {

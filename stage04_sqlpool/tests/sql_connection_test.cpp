@@ -127,6 +127,31 @@ TEST_F(SqlConnect, ALostConnectionFailsAndDoesNotReconnectInSecret) {
   EXPECT_THROW(IdOf(victim), SqlError);
 }
 
+// How many pings the server counts for one IsAlive() that follows a query.
+int PingsForOneCheck(SqlOptions options, std::chrono::seconds ping_after) {
+  options.ping_after = ping_after;
+  SqlConnection sql(options);
+  const auto pings = [&] {
+    return std::stoi(sql.Query("SHOW STATUS LIKE 'Com_admin_commands'").at(0).at(1));
+  };
+  const int before = pings();
+  EXPECT_TRUE(sql.IsAlive());
+  return pings() - before;
+}
+
+TEST_F(SqlConnect, PingsOnlyAConnectionThatHasBeenQuiet) {
+  EXPECT_EQ(PingsForOneCheck(options, std::chrono::hours(1)), 0);
+  EXPECT_EQ(PingsForOneCheck(options, std::chrono::seconds(0)), 1);
+}
+
+TEST_F(SqlConnect, NoticesAHangUpHoweverRecentlyTheServerAnswered) {
+  SqlOptions trusting = options;
+  trusting.ping_after = std::chrono::hours(1);
+  SqlConnection victim(trusting);
+  Kill(IdOf(victim));
+  EXPECT_FALSE(victim.IsAlive());
+}
+
 TEST_F(SqlConnect, CreatesADatabaseWhateverItsName) {
   SqlOptions odd = options;
   odd.database = options.database + "`; my-库";

@@ -1,5 +1,5 @@
 // What differs between MariaDB's server and Oracle's MySQL server, for PrivateDatabase.
-// These functions keep no state; the caller must hold the lock on `folder`.
+// These functions keep no state. Any thread may call them while `folder` is locked.
 #pragma once
 
 #include <filesystem>

@@ -27,7 +27,8 @@ struct SqlOptions {
   std::string user = "root";
   std::string password;
   std::string database;
-  std::chrono::seconds timeout{5};  // For connecting, and for each read and write.
+  std::chrono::seconds timeout{5};     // For connecting, and for each read and write.
+  std::chrono::seconds ping_after{1};  // IsAlive() trusts an answer for this long.
 };
 
 class SqlError : public std::runtime_error {
@@ -60,12 +61,14 @@ class SqlConnection {
   // The same for a statement with no result. Returns how many rows it changed.
   uint64_t Execute(std::string_view sql, const std::vector<SqlValue>& values = {});
 
-  // Asks the server. False for good once an error has left the connection in doubt.
+  // Pings the server, unless it has just answered and has not hung up since.
+  // False for good once an error has left the connection in doubt.
   bool IsAlive();
 
  private:
   using Statement = std::unique_ptr<MYSQL_STMT, decltype(&mysql_stmt_close)>;
 
+  bool CanSkipPing() const;
   MYSQL_STMT* Prepare(std::string_view sql);
   MYSQL_STMT* Run(std::string_view sql, const std::vector<SqlValue>& values);
   std::vector<SqlRow> FetchRows(MYSQL_STMT* statement);
@@ -74,6 +77,8 @@ class SqlConnection {
   std::unique_ptr<MYSQL, decltype(&mysql_close)> mysql_{nullptr, mysql_close};
   std::map<std::string, Statement, std::less<>> statements_;  // Closed before mysql_.
   bool in_doubt_ = false;
+  std::chrono::seconds ping_after_;
+  std::chrono::steady_clock::time_point trusted_until_{};
 };
 
 // Creates `options.database` on the server, unless it is there.

@@ -32,7 +32,7 @@ class SqlPool {
 
    private:
     friend class SqlPool;
-    friend class PoolLease;
+    friend class PoolLease;  // The tests.
     Lease(SqlPool& pool, Slot slot) : pool_(&pool), slot_(std::move(slot)) {}
 
     SqlPool* pool_;  // Null once the lease has been moved from.
@@ -43,7 +43,7 @@ class SqlPool {
   // the others when they are first needed. Throws SqlError.
   SqlPool(SqlOptions options, size_t size);
 
-  // A connection that has just answered the server. Throws SqlError if none is free
+  // A connection that has just proved alive. Throws SqlError if none is free
   // within `timeout`, or if the server cannot be reached.
   Lease Acquire(std::chrono::milliseconds timeout = std::chrono::seconds(5));
 
