@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "buffer/socket.h"
-#include "demo_flags.h"
+#include "demo_flags.h"  // In stage01_buffer/demo_support.
 #include "epoll/process.h"
 #include "epoll/tcp_server.h"
 #include "log/logger.h"
@@ -31,8 +31,8 @@ class Guestbook {
  public:
   explicit Guestbook(const SqlOptions& options) : pool_(options, kWorkers) {
     pool_.Acquire()->Execute(
-        "CREATE TABLE IF NOT EXISTS entries (id SERIAL PRIMARY KEY, name TEXT, text "
-        "TEXT)");
+        "CREATE TABLE IF NOT EXISTS entries "
+        "(id SERIAL PRIMARY KEY, name TEXT, text TEXT)");
   }
 
   void Sign(const Entry& entry) {
@@ -52,6 +52,7 @@ class Guestbook {
   SqlPool pool_;
 };
 
+// A try before the opening brace covers the whole function.
 std::string Answer(Guestbook& book, TcpServer& server, const std::string& line) try {
   if (line == "LIST") {
     std::string reply;

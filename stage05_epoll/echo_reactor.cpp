@@ -98,8 +98,9 @@ class EchoReactor {
 
 int main(int argc, char** argv) try {
   const std::string mode = argc > 1 ? argv[1] : "";
-  if (mode != "lt" && mode != "et")
+  if (mode != "lt" && mode != "et") {
     throw std::runtime_error("usage: echo_reactor lt|et [PORT]");
+  }
   UniqueFd listener = Listen("127.0.0.1", argc > 2 ? std::stoi(argv[2]) : 8080);
   std::cout << "listening on " << Address::OfSocket(listener.get()).ToString()
             << std::endl;

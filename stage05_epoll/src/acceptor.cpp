@@ -13,8 +13,14 @@
 namespace web {
 
 namespace {
+
 constexpr int kAcceptBudget = 64;  // Then the clients that we have get a turn.
 constexpr itimerspec kRest = {.it_interval = {}, .it_value = {0, 100'000'000}};  // 0.1 s
+
+bool IsOutOfResources(int error) {
+  return error == EMFILE || error == ENFILE || error == ENOBUFS || error == ENOMEM;
+}
+
 }  // namespace
 
 Acceptor::Acceptor(EventLoop& loop, UniqueFd listener, Trigger trigger, Handler handler)
@@ -45,8 +51,7 @@ void Acceptor::AcceptWaitingClients() {
       handler_(std::move(socket), peer.host());
     } else if (errno == EAGAIN) {
       return;
-    } else if (errno == EMFILE || errno == ENFILE || errno == ENOBUFS ||
-               errno == ENOMEM) {
+    } else if (IsOutOfResources(errno)) {
       Rest();
       return;
     }  // Any other error belongs to that one client, which has gone.

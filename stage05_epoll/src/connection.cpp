@@ -47,23 +47,25 @@ void Connection::Read() {
 }
 
 void Connection::Process() {
-  has_backlog_ = false;
-  Run([this](Connection&) {
-    while (phase_ == Phase::kOpen && !paused_) {
-      has_backlog_ = IsOutputFull();
-      if (has_backlog_) return;
-      if (protocol_->OnInput(*this)) continue;
-      if (input_ended_) Close();
-      return;
-    }
-  });
+  Run(&Connection::FeedProtocol);
   if (phase_ != Phase::kOpen) input_.Consume(input_.readable());
   input_.ReleaseIfEmpty();
 }
 
+void Connection::FeedProtocol() {
+  has_backlog_ = false;
+  while (phase_ == Phase::kOpen && !paused_) {
+    has_backlog_ = IsOutputFull();
+    if (has_backlog_) return;
+    if (protocol_->OnInput(*this)) continue;
+    if (input_ended_) Close();  // The protocol needs more, and no more will come.
+    return;
+  }
+}
+
 // Task 6 [ConnectionWrite]: send until all has gone, or EAGAIN, or the budget.
 void Connection::Write() {
-  if (phase_ == Phase::kFinished) return;
+  if (finished()) return;
   size_t total = 0;
   while (!output_.empty() && total < kWriteBudget) {
     const ssize_t sent = output_.SendTo(fd(), phase_ == Phase::kClosing);
@@ -110,7 +112,7 @@ void Connection::BeginShutdown() {
 
 void Connection::Resume() {
   paused_ = false;
-  active_at_ = options_.now();  // The wait was ours, not the client's.
+  NoteActivity(options_.now());  // The wait was ours, not the client's.
 }
 
 void Connection::StartHeaderClock() {

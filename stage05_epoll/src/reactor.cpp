@@ -1,8 +1,22 @@
 #include "epoll/reactor.h"
 
+#include <sched.h>
+
 #include <algorithm>
 
 namespace web {
+
+namespace {
+
+// A worker wakes the loop after each turn, and on a shared core Linux would switch to the
+// loop at once. A SCHED_BATCH thread lets the worker go on, and then ends many turns.
+void StopInterruptingWorkers() {
+  if (sched_getscheduler(0) != SCHED_OTHER) return;  // The user has chosen a policy.
+  const sched_param no_priority{};
+  sched_setscheduler(0, SCHED_BATCH, &no_priority);  // If refused, we are only slower.
+}
+
+}  // namespace
 
 Reactor::Reactor(const TcpOptions& options, ThreadPool* workers)
     : options_(options),
@@ -11,6 +25,7 @@ Reactor::Reactor(const TcpOptions& options, ThreadPool* workers)
 
 void Reactor::Run() {
   loop_.MoveToThisThread();
+  if (workers_) StopInterruptingWorkers();
   while (!quit_) {
     loop_.RunOnce(MillisecondsToSleep());
     ExpireTimers();
@@ -30,17 +45,22 @@ Reactor::Client::Client(Reactor& reactor, ConnectionHandle handle, UniqueFd sock
 void Reactor::Adopt(UniqueFd socket, std::string peer,
                     std::unique_ptr<Protocol> protocol) {
   loop_.AssertOnLoopThread();
+  const ConnectionHandle handle = NextFreeSlot();
+  Slot& slot = slots_[handle.slot];
+  slot.client = std::make_unique<Client>(*this, handle, std::move(socket),
+                                         std::move(peer), std::move(protocol));
+  free_slots_.pop_back();  // Only now, since the line above may throw.
+  // Its first turn starts now. If that is its only turn, epoll never hears of it.
+  RunBetweenTurns(*slot.client, [](Connection& c) { c.protocol().OnOpen(c); });
+}
+
+ConnectionHandle Reactor::NextFreeSlot() {
   if (free_slots_.empty()) {
     free_slots_.push_back(static_cast<uint32_t>(slots_.size()));
     slots_.emplace_back();
   }
-  Slot& slot = slots_[free_slots_.back()];
-  const ConnectionHandle handle{this, free_slots_.back(), slot.generation};
-  free_slots_.pop_back();
-  slot.client = std::make_unique<Client>(*this, handle, std::move(socket),
-                                         std::move(peer), std::move(protocol));
-  // Its first turn starts now. If that is its only turn, epoll never hears of it.
-  RunBetweenTurns(*slot.client, [](Connection& c) { c.protocol().OnOpen(c); });
+  const uint32_t index = free_slots_.back();
+  return {this, index, slots_[index].generation};
 }
 
 void Reactor::OnEvents(Client& client, uint32_t events) {
@@ -83,8 +103,7 @@ void Reactor::StartTurn(Client& client) {
 }
 
 // All ready connections read before any is processed. So no Channel dies in the middle of
-// a batch, and a fact checked for the first request (is this file unchanged?) is newer
-// than every request in the batch, and holds for them all.
+// a batch. Stage 06 gains too: one look at a file then serves every request in the batch.
 void Reactor::FinishLocalTurns() {
   // By index, since ending one turn may start another.
   for (size_t i = 0; i < local_turns_.size(); ++i) {
@@ -100,16 +119,18 @@ void Reactor::EndTurn(Client& client) {
   loop_.AssertOnLoopThread();
   client.in_turn = false;
   Connection& connection = client.connection;
-  if (connection.phase() != Connection::Phase::kFinished) {
-    if (!client.waiting.empty()) {
-      for (auto& waiting : std::exchange(client.waiting, {}))
-        connection.Run(waiting.task);
-      StartTurn(client);
-      return;
+  if (connection.finished()) {
+    Destroy(client);
+  } else if (!client.waiting.empty()) {
+    for (const WaitingTask& waiting : std::exchange(client.waiting, {})) {
+      connection.Run(waiting.task);
     }
+    StartTurn(client);
+  } else {
+    // If epoll refuses the socket, Run() catches the exception and aborts the connection.
     connection.Run([this, &client](Connection&) { WatchForNextTurn(client); });
+    if (connection.finished()) Destroy(client);
   }
-  if (connection.phase() == Connection::Phase::kFinished) Destroy(client);
 }
 
 // Task 8 [Rearming]: tell epoll, and the timers, what should start the next turn.

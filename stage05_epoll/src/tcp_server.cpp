@@ -10,6 +10,14 @@ namespace {
 // A connection has at most one turn queued, so only a very busy loop ever waits for room.
 constexpr size_t kWorkerQueueSize = 65536;
 
+struct CallOnDestruction {
+  explicit CallOnDestruction(Callback to_call) : callback(std::move(to_call)) {}
+  ~CallOnDestruction() {
+    if (callback) callback();
+  }
+  Callback callback;
+};
+
 // The future is ready once `reactor` has no connection left.
 std::future<void> Emptied(Reactor& reactor) {
   auto promise = std::make_shared<std::promise<void>>();
@@ -26,10 +34,11 @@ TcpServer::TcpServer(UniqueFd listener, TcpOptions options)
   if (options_.threads == 0) throw std::invalid_argument("a server needs a thread");
   std::signal(SIGPIPE, SIG_IGN);  // sendfile() has no MSG_NOSIGNAL.
 
-  const bool has_workers = options_.model != Model::kLoops;
-  if (has_workers)
+  if (options_.model != Model::kLoops) {
     workers_ = std::make_unique<ThreadPool>(options_.threads, kWorkerQueueSize);
-  for (size_t i = 0; i < (has_workers ? 1 : options_.threads); ++i) {
+  }
+  const size_t loops = workers_ ? 1 : options_.threads;
+  for (size_t i = 0; i < loops; ++i) {
     reactors_.push_back(std::make_unique<Reactor>(options_, workers_.get()));
   }
 }
@@ -42,8 +51,8 @@ void TcpServer::Start(ProtocolFactory make_protocol) {
                     });
   try {
     // The accepting loop goes last, so that it never hands a client to a missing thread.
-    for (size_t i = reactors_.size(); i-- > 0;) {
-      threads_.emplace_back(&Reactor::Run, reactors_[i].get());
+    for (auto reactor = reactors_.rbegin(); reactor != reactors_.rend(); ++reactor) {
+      threads_.emplace_back(&Reactor::Run, reactor->get());
     }
   } catch (...) {
     acceptor_.reset();
@@ -67,16 +76,18 @@ void TcpServer::HandOver(UniqueFd socket, std::string peer) {
 }
 
 void TcpServer::PostToAll(ConnectionTask task, Callback done) {
-  // Every copy of `counted` shares this pointer. The last copy to go, whether it has run
-  // or its connection has closed, calls the deleter.
-  const std::shared_ptr<void> countdown(nullptr, [done = std::move(done)](void*) {
-    if (done) done();
-  });
+  // Every copy of `counted` shares this. It dies with the last copy, whether that has run
+  // or its connection has closed.
+  const auto countdown = std::make_shared<CallOnDestruction>(std::move(done));
   const ConnectionTask counted = [task = std::move(task), countdown](Connection& c) {
     if (c.phase() == Connection::Phase::kOpen) task(c);
   };
+  PostToEachLoop([counted](Reactor& reactor) { reactor.RunForEach(counted); });
+}
+
+void TcpServer::PostToEachLoop(const std::function<void(Reactor&)>& task) {
   for (const auto& reactor : reactors_) {
-    reactor->loop().Post([&target = *reactor, counted] { target.RunForEach(counted); });
+    reactor->loop().Post([task, &target = *reactor] { task(target); });
   }
 }
 
@@ -91,22 +102,17 @@ void TcpServer::Stop(Clock::duration grace) {
 
   PostToAll([](Connection& connection) { connection.BeginShutdown(); });
   std::vector<std::future<void>> emptied;
-  emptied.reserve(reactors_.size());
   for (const auto& reactor : reactors_) emptied.push_back(Emptied(*reactor));
   for (const auto& future : emptied) future.wait_until(deadline);
 
-  for (const auto& reactor : reactors_) {
-    reactor->loop().Post([&target = *reactor] { target.RunForEach(&Connection::Abort); });
-  }
+  PostToEachLoop([](Reactor& reactor) { reactor.RunForEach(&Connection::Abort); });
   for (const auto& future : emptied) future.wait();
 }
 
 TcpServer::~TcpServer() {
   Stop(Clock::duration::zero());
   workers_.reset();  // A worker may still be inside its last Post().
-  for (const auto& reactor : reactors_) {
-    reactor->loop().Post([&target = *reactor] { target.Quit(); });
-  }
+  PostToEachLoop(&Reactor::Quit);
   for (std::thread& thread : threads_) thread.join();
 }
 

@@ -49,7 +49,8 @@ class Connection {
   void Pause() { paused_ = true; }
   void Resume();
 
-  // The header deadline runs from Start to Stop. A second Start changes nothing.
+  // Stage 07 limits how long a message's header may take to arrive. That time runs from
+  // Start to Stop. A second Start changes nothing.
   void StartHeaderClock();
   void StopHeaderClock() { waiting_since_.reset(); }
 
@@ -74,6 +75,7 @@ class Connection {
   int fd() const { return socket_.get(); }
   Protocol& protocol() { return *protocol_; }
   Phase phase() const { return phase_; }
+  bool finished() const { return phase_ == Phase::kFinished; }
   bool WantsToRead() const;
   bool WantsToWrite() const { return !output_.empty() || has_backlog_; }
   bool left_input_unread() const { return left_input_unread_; }
@@ -82,12 +84,14 @@ class Connection {
 
   bool paused() const { return paused_; }
   TimePoint received_at() const { return received_at_; }  // Just after the last read.
-  TimePoint active_at() const { return active_at_; }      // The last read or write.
+  TimePoint active_at() const { return active_at_; }      // The last activity.
   // Since when it has waited for a header, or has lingered.
   std::optional<TimePoint> waiting_since() const { return waiting_since_; }
   uint64_t bytes_sent() const { return bytes_sent_; }
+  void NoteActivity(TimePoint now) { active_at_ = now; }  // No longer idle.
 
  private:
+  void FeedProtocol();
   void FinishClosing();
 
   const TcpOptions& options_;

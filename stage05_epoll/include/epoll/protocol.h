@@ -22,7 +22,7 @@ class Protocol {
   virtual bool OnInput(Connection& connection) = 0;
 
   // Nothing has happened for a while. Send a ping and return true to give the client one
-  // more period to answer in, or return false to have it closed.
+  // more period to answer in, or return false to have it closed. HTTP has no ping.
   virtual bool OnIdle(Connection& /*connection*/) { return false; }
 
   // The server is stopping. Return true to finish some work first, and close the

@@ -60,6 +60,7 @@ class Reactor {
     uint32_t generation = 0;  // Goes up each time the slot is emptied.
   };
 
+  ConnectionHandle NextFreeSlot();
   void OnEvents(Client& client, uint32_t events);
   void StartTurn(Client& client);
   void FinishLocalTurns();

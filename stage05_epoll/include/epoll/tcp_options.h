@@ -1,5 +1,5 @@
 // The choices that a TcpServer is made with. Nothing changes them afterwards, so any
-// thread may read them.
+// thread may read them. The later stages also take their Clock from here.
 #pragma once
 
 #include <sys/epoll.h>

@@ -34,6 +34,7 @@ class TcpServer {
 
  private:
   void HandOver(UniqueFd socket, std::string peer);
+  void PostToEachLoop(const std::function<void(Reactor&)>& task);
 
   const TcpOptions options_;
   UniqueFd listener_;  // Until Start().
