@@ -63,7 +63,8 @@ void BodyParser::ParseLine(std::string_view line) {
     // After a semicolon come extensions, which we may ignore.
     std::string_view rest = line;
     const std::optional<uint64_t> size = ParseNumber(Trim(TakeUntil(rest, ';')), 16);
-    if (!size || !kTokenBytes.Has(line[0]) || HasControl(rest)) {
+    const bool is_indented = line.starts_with(' ') || line.starts_with('\t');
+    if (!size || is_indented || HasControl(rest)) {
       throw HttpError(400, "A chunk must start with its size, in hex.");
     }
     Expect(*size);

@@ -14,10 +14,33 @@ namespace fs = std::filesystem;
 
 namespace {
 
-// Names such as .git and .env are never meant for visitors. /.well-known is (RFC 8615).
+// Names such as .git, .env and .. are not for visitors. /.well-known is (RFC 8615).
 bool HasDotName(std::string_view path) {
   const size_t start = path.starts_with("/.well-known/") ? 1 : 0;
   return path.find("/.", start) != std::string_view::npos;
+}
+
+UniqueFd OpenAt(int folder, const char* path, uint64_t resolve) {
+  // Without O_NONBLOCK, opening a FIFO would wait for a writer.
+  const open_how how{.flags = O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC,
+                     .mode = 0,
+                     .resolve = resolve};
+  return UniqueFd(static_cast<int>(syscall(SYS_openat2, folder, path, &how, sizeof how)));
+}
+
+// Returns if `error` only means that there is no such file.
+void ThrowUnlessMissing(int error) {
+  switch (error) {
+    case ENOENT:
+    case ENOTDIR:
+    case ENAMETOOLONG: return;
+    case EXDEV:
+    case ELOOP: throw HttpError(403, "That link is absolute, or leads out of the site.");
+    case EACCES:
+    case EPERM:
+    case ENXIO: throw HttpError(403, "The server has no permission to open that.");
+    default: throw HttpError(503, std::generic_category().message(error) + ".");
+  }
 }
 
 }  // namespace
@@ -25,29 +48,20 @@ bool HasDotName(std::string_view path) {
 DocumentRoot::DocumentRoot(const fs::path& folder, const std::vector<fs::path>& hidden)
     : folder_(fs::absolute(folder)) {
   Check(OpenBeneath(".").get(), "cannot serve the folder " + folder_);
+  const std::string root = fs::path(folder_).lexically_normal() / "";
+  can_open_by_name_ = root == (fs::canonical(folder_) / "").string();  // It has no link.
   for (const fs::path& path : hidden) {
-    hidden_.push_back(fs::weakly_canonical(fs::absolute(path)) / "");
+    const std::string real = fs::weakly_canonical(fs::absolute(path)) / "";
+    hidden_.push_back(real);
+    if (real.starts_with(root) || root.starts_with(real)) can_open_by_name_ = false;
   }
 }
 
 std::optional<DocumentRoot::Entry> DocumentRoot::Open(const std::string& path) const {
   if (HasDotName(path)) return std::nullopt;
-  Entry entry{OpenBeneath(path.c_str() + 1), {}};
-  if (!entry.fd) {
-    switch (errno) {
-      case ENOENT:
-      case ENOTDIR:
-      case ENAMETOOLONG: return std::nullopt;
-      case EXDEV:
-      case ELOOP:
-        throw HttpError(403, "That link is absolute, or leads out of the site.");
-      case EACCES:
-      case EPERM:
-      case ENXIO: throw HttpError(403, "The server has no permission to open that.");
-      default: throw HttpError(503, std::generic_category().message(errno) + ".");
-    }
-  }
-  if (IsHidden(entry.fd)) return std::nullopt;
+  const bool try_name = can_open_by_name_ && path.starts_with('/');
+  Entry entry{try_name ? OpenByName(path) : OpenWithEveryCheck(path), {}};
+  if (!entry.fd) return std::nullopt;
 
   // Ask the descriptor, not the path: by now the path may name something else.
   Check(fstat(entry.fd.get(), &entry.info), "fstat");
@@ -60,16 +74,18 @@ std::optional<DocumentRoot::Entry> DocumentRoot::Open(const std::string& path) c
   return entry;
 }
 
+UniqueFd DocumentRoot::OpenWithEveryCheck(const std::string& path) const {
+  UniqueFd fd = OpenBeneath(path.c_str() + 1);
+  if (!fd) ThrowUnlessMissing(errno);
+  if (fd && IsHidden(fd)) fd.Reset();
+  return fd;
+}
+
 UniqueFd DocumentRoot::OpenBeneath(const char* relative) const {
   const UniqueFd root(open(folder_.c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC));
   if (!root) return {};
-  // RESOLVE_BENEATH has the kernel refuse any way out of the root, links included.
-  // Without O_NONBLOCK, opening a FIFO would wait for a writer.
-  const open_how how{.flags = O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC,
-                     .mode = 0,
-                     .resolve = RESOLVE_BENEATH};
-  return UniqueFd(
-      static_cast<int>(syscall(SYS_openat2, root.get(), relative, &how, sizeof how)));
+  // The kernel refuses any way out of the root, links included.
+  return OpenAt(root.get(), relative, RESOLVE_BENEATH);
 }
 
 bool DocumentRoot::IsHidden(const UniqueFd& fd) const {
@@ -79,6 +95,14 @@ bool DocumentRoot::IsHidden(const UniqueFd& fd) const {
       fs::read_symlink("/proc/self/fd/" + std::to_string(fd.get())).string() + "/";
   return std::ranges::any_of(hidden_,
                              [&](const auto& path) { return real.starts_with(path); });
+}
+
+// The fast path, with one system call in place of four. With no link and no ".." on the
+// way, a file is just where its name says: beneath the root, and so in no hidden place.
+UniqueFd DocumentRoot::OpenByName(const std::string& path) const {
+  UniqueFd fd = OpenAt(AT_FDCWD, (folder_ + path).c_str(), RESOLVE_NO_SYMLINKS);
+  if (fd || errno == ENOENT) return fd;
+  return OpenWithEveryCheck(path);
 }
 
 }  // namespace web

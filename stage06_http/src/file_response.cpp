@@ -49,8 +49,9 @@ std::optional<Range> ParseRange(std::string_view text, uint64_t size) {
 
   if (before_dash.empty() && last) return Range{size - std::min(*last, size), size};
   if (first && text.empty()) return Range{*first, size};
-  if (first && last && *first <= *last)
+  if (first && last && *first <= *last) {
     return Range{*first, *last < size ? *last + 1 : size};
+  }
   return std::nullopt;
 }
 
@@ -59,8 +60,8 @@ std::optional<Range> WantedRange(const Request& request, const File& file) {
   if (!range || request.method != "GET"sv || file.bytes.size == 0) return std::nullopt;
   // If-Range says: if this is no longer the version that I have a part of, send it all.
   // A date never matches, since a file can change twice in one second.
-  if (request.fields.Get("If-Range").value_or(file.etag) != file.etag)
-    return std::nullopt;
+  const std::optional<std::string> version = request.fields.Get("If-Range");
+  if (version && *version != file.etag) return std::nullopt;
   return ParseRange(*range, file.bytes.size);
 }
 
@@ -97,8 +98,9 @@ Response CheckUntaggedPage(const Request& request, Response response) {
 Response RespondWithFile(const Request& request, const File& file) {
   const int status = CheckPreconditions(request, &file);
   if (status == 304) return {304, file.validators};
-  if (status == 412)
+  if (status == 412) {
     return Response::Error(412, "The file is not the version you asked for.");
+  }
 
   Response response{.fields = file.fields, .file = file.bytes};
   const std::optional<Range> range = WantedRange(request, file);

@@ -1,9 +1,10 @@
 #include "http/http_session.h"
 
-#include "http/file_response.h"
+#include <fmt/core.h>
+
+#include "http/access_log.h"
 #include "http/http_error.h"
 #include "http/text.h"
-#include "log/logger.h"
 
 namespace web {
 
@@ -13,40 +14,10 @@ namespace {
 
 constexpr size_t kSinkPiece = 512 * 1024;  // How much of an upload we gather for one job.
 
-// The reply for the exception that is being handled.
-Response ResponseForException() {
-  try {
-    throw;
-  } catch (const HttpError& error) {
-    return Response::Error(error.status(), error.what());
-  } catch (const std::exception& error) {
-    LOG_ERROR("a handler failed: {}", error.what());
-  } catch (...) {
-    LOG_ERROR("a handler failed with something that is not a std::exception");
-  }
-  return Response::Error(500, "Something went wrong. The server's log says what.");
-}
-
-std::string ClientAddress(const Request& request, const std::string& peer,
-                          const std::string& trusted_proxy) {
-  if (peer != trusted_proxy) return peer;
-  // Our proxy added the last entry. The client can have made up any before it.
-  const std::string chain = request.fields.Get("X-Forwarded-For").value_or("");
-  const std::string_view last =
-      Trim(std::string_view(chain).substr(chain.rfind(',') + 1));
-  if (last.empty() || last.size() > 64) return peer;
-  return std::string(last);
-}
-
-// The query is left out, since it may hold a secret.
-void LogAccess(const Connection& connection, const Request& request,
-               const Response& response) {
-  LOG_INFO("{} {} {} {} {}{}{}",
-           request.client.empty() ? connection.peer() : request.client,
-           request.method.empty() ? "-"sv : request.method,
-           request.path.empty() ? "-" : EncodePath(request.path), response.status,
-           response.text.size() + response.file.size, response.error.empty() ? "" : " ",
-           response.error);
+// The value of the reply's Connection field. HTTP/1.1 stays open without being told.
+std::string_view ConnectionField(const Request& request, bool stays_open) {
+  if (!stays_open) return "close";
+  return request.is_http_1_0 ? "keep-alive" : "";
 }
 
 }  // namespace
@@ -83,16 +54,23 @@ bool HttpSession::ReadHead(Connection& connection) {
     return false;
   }
   connection.StopHeaderClock();
-  Request& request = exchange.head.request();
+  Request& request = exchange.request();
   request.received_at = connection.received_at();
   request.client = ClientAddress(request, connection.peer(), site_.trusted_proxy);
+  exchange.route = site_.router.Find(request);
+  StartBody(connection);
+  return true;
+}
 
-  const Route* const route = exchange.route = site_.router.Find(request);
-  if (!route &&
-      (request.expects_continue || request.content_length > Route::kMaxBodyInMemory)) {
-    Reply(connection,
-          site_.router.AnswerUnrouted(request));  // Its body can stay at home.
-    return true;
+void HttpSession::StartBody(Connection& connection) {
+  Exchange& exchange = *exchange_;
+  const Request& request = exchange.request();
+  const Route* const route = exchange.route;
+  const bool is_large = request.content_length > Route::kMaxBodyInMemory;
+  if (!route && (request.expects_continue || is_large)) {
+    // We would refuse it anyway, so the client can keep its body.
+    Reply(connection, site_.router.AnswerUnrouted(request));
+    return;
   }
   exchange.body.emplace(request, route ? route->max_body : Route::kMaxBodyInMemory);
   if (route && route->open_sink) {
@@ -100,18 +78,17 @@ bool HttpSession::ReadHead(Connection& connection) {
   } else {
     AskForBody(connection);
   }
-  return true;
 }
 
 void HttpSession::AskForBody(Connection& connection) {
-  if (std::exchange(exchange_->head.request().expects_continue, false)) {
+  if (std::exchange(exchange_->request().expects_continue, false)) {
     connection.output().Append("HTTP/1.1 100 Continue\r\n\r\n");
   }
 }
 
 bool HttpSession::ReadBody(Connection& connection) {
   Exchange& exchange = *exchange_;
-  Request& request = exchange.head.request();
+  Request& request = exchange.request();
   const bool done = exchange.body->Parse(connection.input(), request.body);
 
   if (exchange.sink && (done || request.body.size() >= kSinkPiece)) {
@@ -130,21 +107,18 @@ bool HttpSession::ReadBody(Connection& connection) {
 
 // Task 7 [Replies]: queue the reply, and decide whether the connection stays open.
 void HttpSession::Reply(Connection& connection, Response response) {
-  const Request& request = exchange_->head.request();
+  const Request& request = exchange_->request();
   // If we have not read all of this request, we cannot tell where the next one starts.
   const bool fully_read = exchange_->body && exchange_->body->done();
   const bool stays_open = fully_read && request.keep_alive && !stopping_ &&
                           ++replies_ != site_.keep_alive_max;
 
-  if (!response.error.empty())
+  if (!response.error.empty()) {
     response.text = site_.error_page(response.status, response.error);
+  }
   LogAccess(connection, request, response);
-  WriteHead(response,
-            !stays_open           ? "close"
-            : request.is_http_1_0 ? "keep-alive"
-                                  : "",
-            connection.output());
-  if (request.method != "HEAD"sv && response.status != 204 && response.status != 304) {
+  WriteHead(response, ConnectionField(request, stays_open), connection.output());
+  if (request.method != "HEAD"sv && response.MayHaveBody()) {
     connection.output().Append(response.text);
     connection.output().Append(std::move(response.file));
   }
@@ -169,7 +143,7 @@ void HttpSession::Offload(Connection& connection, Job job) {
     } catch (...) {
       response = ResponseForException();
     }
-    if (response) exchange->sink.reset();
+    if (response) exchange->sink.reset();  // Here, since it may wait for the disk.
     handle.Post([this, response = std::move(response)](Connection& same) mutable {
       same.Resume();
       if (response) {
@@ -183,24 +157,6 @@ void HttpSession::Offload(Connection& connection, Job job) {
     throw HttpError(503, "The server is too busy. Try again in a moment.");
   }
   connection.Pause();
-}
-
-std::optional<Response> HttpSession::CallHandler(Exchange& exchange) {
-  const Request& request = exchange.head.request();
-  return CheckUntaggedPage(request, exchange.route->handler(request));
-}
-
-std::optional<Response> HttpSession::OpenSink(Exchange& exchange) {
-  exchange.sink = exchange.route->open_sink(exchange.head.request());
-  return std::nullopt;
-}
-
-std::optional<Response> HttpSession::FeedSink(Exchange& exchange) {
-  std::string& piece = exchange.head.request().body;
-  exchange.sink->Write(piece);
-  piece.clear();
-  if (!exchange.body->done()) return std::nullopt;
-  return exchange.sink->Finish();
 }
 
 void HttpSession::DropExchange() {

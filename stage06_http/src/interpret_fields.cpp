@@ -23,11 +23,12 @@ bool IsHost(std::string_view text) {
 void InterpretHost(Request& request) {
   std::optional<std::string> host = request.fields.Get("Host");
   // Two Host fields are joined by ", ", and no host has a space.
-  if (!(host ? IsHost(*host) : request.is_http_1_0) || !IsHost(request.host)) {
+  const bool field_is_valid = host ? IsHost(*host) : request.is_http_1_0;
+  if (!field_is_valid || !IsHost(request.host)) {
     throw HttpError(400, "The request needs exactly one valid Host field.");
   }
-  if (host && request.host.empty())
-    request.host = std::move(*host);  // A URL's host wins.
+  // If the target was a whole URL, its host wins.
+  if (host && request.host.empty()) request.host = std::move(*host);
 }
 
 void CheckChunked(std::string_view codings) {
@@ -77,8 +78,9 @@ void InterpretFields(Request& request) {
   const std::optional<std::string> expect = request.fields.Get("Expect");
   if (expect && !expect->empty() && !request.is_http_1_0) {
     request.expects_continue = ListHas(*expect, "100-continue");
-    if (!request.expects_continue)
+    if (!request.expects_continue) {
       throw HttpError(417, "Only 100-continue can be expected.");
+    }
   }
 }
 

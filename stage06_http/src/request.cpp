@@ -53,4 +53,15 @@ bool Request::IsFromAnotherSite() const {
   return !matches("http://", ":80") && !matches("https://", ":443");
 }
 
+std::string ClientAddress(const Request& request, const std::string& peer,
+                          const std::string& trusted_proxy) {
+  if (peer != trusted_proxy) return peer;
+  // Our proxy added the last entry. The client can have made up any before it.
+  const std::string chain = request.fields.Get("X-Forwarded-For").value_or("");
+  const std::string_view last =
+      Trim(std::string_view(chain).substr(chain.rfind(',') + 1));
+  if (last.empty() || last.size() > 64) return peer;
+  return std::string(last);
+}
+
 }  // namespace web

@@ -40,7 +40,7 @@ std::optional<std::string_view> RequestParser::NextLine(std::string_view input) 
 
   std::string_view line = input.substr(line_start_, scanned_ - line_start_ - is_whole);
   if (line.ends_with('\r')) line.remove_suffix(1);
-  if (state_ == State::kRequestLine) NoteHead(line);
+  if (state_ == State::kRequestLine) NoteIfMethodIsHead(line);
   CheckSize(line.size());  // Of a part too: its end may never come.
   if (!is_whole) return std::nullopt;
   line_start_ = scanned_;
@@ -48,7 +48,7 @@ std::optional<std::string_view> RequestParser::NextLine(std::string_view input) 
 }
 
 // A reply to HEAD has no body, even if it refuses the request line itself.
-void RequestParser::NoteHead(std::string_view line) {
+void RequestParser::NoteIfMethodIsHead(std::string_view line) {
   if (line.starts_with("HEAD ")) request_.method = "HEAD";
 }
 
@@ -76,8 +76,9 @@ void RequestParser::ParseRequestLine(std::string_view line) {
       version[6] != '.' || !is_digit(version[7])) {
     throw HttpError(400, "The request line must be: METHOD /path HTTP/1.1");
   }
-  if (version[5] != '1')
+  if (version[5] != '1') {
     throw HttpError(505, "This server speaks HTTP/1.0 and HTTP/1.1.");
+  }
   request_.method = method;
   request_.is_http_1_0 = version[7] == '0';
   ParseTarget(target);

@@ -9,12 +9,33 @@
 
 namespace web {
 
+namespace {
+
+Response MakeResponse(int status, std::string_view type, std::string text) {
+  Response response{.status = status, .text = std::move(text)};
+  response.Add("Content-Type", type);
+  if (status == 503) response.Add("Retry-After", "1");
+  return response;
+}
+
+// The date changes only once a second, so each thread keeps its text.
+std::string_view CurrentDate() {
+  thread_local time_t second = 0;
+  thread_local std::string text;
+  timespec now{};
+  clock_gettime(CLOCK_REALTIME, &now);
+  if (std::exchange(second, now.tv_sec) != now.tv_sec) text = FormatHttpDate(second);
+  return text;
+}
+
+}  // namespace
+
 Response Response::Text(std::string text, int status) {
-  return {status, "Content-Type: text/plain; charset=utf-8\r\n", std::move(text)};
+  return MakeResponse(status, "text/plain; charset=utf-8", std::move(text));
 }
 
 Response Response::Html(std::string html, int status) {
-  return {status, "Content-Type: text/html; charset=utf-8\r\n", std::move(html)};
+  return MakeResponse(status, "text/html; charset=utf-8", std::move(html));
 }
 
 Response Response::Redirect(int status, std::string_view location) {
@@ -24,7 +45,6 @@ Response Response::Redirect(int status, std::string_view location) {
 Response Response::Error(int status, std::string reason) {
   Response response = Html("", status);
   response.error = std::move(reason);
-  if (status == 503) response.Add("Retry-After", "1");
   return response;
 }
 
@@ -69,20 +89,6 @@ std::string_view StatusPhrase(int status) {
   }
 }
 
-namespace {
-
-// The date changes only once a second, so each thread keeps its text.
-std::string_view CurrentDate() {
-  thread_local time_t second = 0;
-  thread_local std::string text;
-  timespec now{};
-  clock_gettime(CLOCK_REALTIME, &now);
-  if (std::exchange(second, now.tv_sec) != now.tv_sec) text = FormatHttpDate(second);
-  return text;
-}
-
-}  // namespace
-
 void WriteHead(const Response& response, std::string_view connection,
                OutputQueue& output) {
   fmt::memory_buffer head;  // On the stack.
@@ -93,9 +99,9 @@ void WriteHead(const Response& response, std::string_view connection,
   add(StatusPhrase(response.status));
   add("\r\nDate: ");
   add(CurrentDate());
-  if (response.status != 204 && response.status != 304) {  // These never have a body.
+  if (response.MayHaveBody()) {
     add("\r\nContent-Length: ");
-    add(fmt::format_int(response.text.size() + response.file.size).c_str());
+    add(fmt::format_int(response.body_size()).c_str());
   }
   if (!connection.empty()) {
     add("\r\nConnection: ");

@@ -16,8 +16,7 @@ bool Matches(std::string_view pattern, std::string_view path) {
   return path.starts_with(pattern.substr(0, pattern.size() - 1));
 }
 
-// Any page on the web can make a browser post to us. Only our own pages may change
-// things.
+// Any page on the web can make a browser post to us. Only ours may change things.
 bool IsForged(const Request& request) {
   const std::string_view method = request.method;
   return method != "GET" && method != "HEAD" && method != "OPTIONS" &&
@@ -65,18 +64,17 @@ Response Router::AnswerUnrouted(const Request& request) const {
   if (IsForged(request)) return Response::Error(403, "Another site sent this request.");
   if (request.path == "*") return {};  // OPTIONS * only asks whether we are here.
   const std::string* const path = OwningPath(request.path);
-  if (path == nullptr) return Response::Error(404, "There is nothing at this address.");
+  if (path == nullptr) return Response::NotFound();
 
   std::string allowed;
   for (const Route& route : routes_) {
-    if (route.path == *path)
-      allowed += route.method == "GET" ? "GET, HEAD, " : route.method + ", ";
+    if (route.path != *path) continue;
+    allowed += route.method == "GET" ? "GET, HEAD, " : route.method + ", ";
   }
-  Response response =
-      request.method == "OPTIONS"
-          ? Response{}
-          : Response::Error(405, "This address does not take that method.");
-  return response.Add("Allow", allowed + "OPTIONS");
+  allowed += "OPTIONS";
+  if (request.method == "OPTIONS") return Response{}.Add("Allow", allowed);
+  return Response::Error(405, "This address does not take that method.")
+      .Add("Allow", allowed);
 }
 
 }  // namespace web

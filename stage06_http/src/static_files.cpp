@@ -34,11 +34,13 @@ StaticFiles::StaticFiles(const std::filesystem::path& root, StaticOptions option
 Response StaticFiles::Serve(const Request& request) const {
   const std::string& path = request.path;
   std::optional<Response> response;
-  if (!path.ends_with('/')) response = ServePath(request, path);
-  if (!response)
-    response = ServePath(request, path + (path.ends_with('/') ? "index.html" : ".html"));
-  if (!response) return Response::Error(404, "There is nothing at this address.");
-  return std::move(*response);
+  if (path.ends_with('/')) {
+    response = ServePath(request, path + "index.html");
+  } else {
+    response = ServePath(request, path);
+    if (!response) response = ServePath(request, path + ".html");
+  }
+  return response ? std::move(*response) : Response::NotFound();
 }
 
 std::optional<Response> StaticFiles::ServePath(const Request& request,

@@ -22,8 +22,9 @@ void AppendSegment(std::string& path, std::string_view raw) {
   for (size_t percent; (percent = raw.find('%')) != std::string_view::npos;) {
     const std::optional<char> byte = LeadingEscape(raw.substr(percent));
     if (!byte) throw HttpError(400, "A % in a path must be written as %25.");
-    if (*byte == '\0' || *byte == '/')
+    if (*byte == '\0' || *byte == '/') {
       throw HttpError(400, "No name can hold %00 or %2F.");
+    }
     path.append(raw.substr(0, percent)).push_back(*byte);
     raw.remove_prefix(percent + 3);
   }

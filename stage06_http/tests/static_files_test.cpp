@@ -91,6 +91,34 @@ TEST_F(Lookup, AHiddenPathIsHiddenByEveryName) {
   EXPECT_EQ(Get("/database"), "public") << "only whole names are compared";
 }
 
+TEST_F(Lookup, AHiddenFolderIsHiddenHoweverTheRootIsSpelt) {
+  folder.Put("data/a", "secret");
+  const fs::path link = root.parent_path() / "link";
+  fs::create_symlink(root, link);
+  for (const fs::path& name : {root / "", root / ".", root / "data/..", link}) {
+    files.emplace(name, StaticOptions{.hidden = {root / "data"}});
+    EXPECT_EQ(Get("/data/a"), "404") << name;
+  }
+}
+
+TEST_F(Lookup, AHiddenFolderStaysHiddenWhenTheRootBecomesALinkToIt) {
+  folder.Put("../data/a", "secret");
+  const fs::path data = root.parent_path() / "data";
+  files.emplace(root, StaticOptions{.hidden = {data}});
+  fs::remove_all(root);
+  fs::create_symlink(data, root);
+  EXPECT_EQ(Get("/a"), "404");
+}
+
+TEST_F(Lookup, APathThatWasNotDecodedStillCannotLeaveTheRoot) {
+  folder.Put("../outside", "secret");
+  folder.Put("../" + root.filename().string() + "-beside", "secret");
+  folder.Put(".well-known/a", "public");
+  for (const char* path : {"/../outside", "/.well-known/../../outside", "-beside"}) {
+    EXPECT_EQ(Get(path), "404") << path;
+  }
+}
+
 TEST_F(Lookup, AHiddenFolderNeedNotExistYet) {
   files.emplace(root, StaticOptions{.hidden = {root / "logs"}});
   folder.Put("logs/today", "secret");

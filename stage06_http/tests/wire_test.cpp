@@ -26,8 +26,9 @@ TEST_P(RequestsOnTheWire, ACutAtAnyByteChangesNothing) {
   }
   // The pause: each loop answers a later client, and so has seen the first parts.
   for (int loop = 0; loop < 2; ++loop) ASSERT_EQ(Get("/hello").status, 200);
-  for (size_t cut = 0; cut < request.size(); ++cut)
+  for (size_t cut = 0; cut < request.size(); ++cut) {
     clients[cut].Send(request.substr(cut));
+  }
   for (size_t cut = 0; cut < request.size(); ++cut) {
     ASSERT_EQ(clients[cut].ReadReply().body, "a&b c") << "cut at " << cut;
   }

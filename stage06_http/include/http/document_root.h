@@ -33,11 +33,16 @@ class DocumentRoot {
   std::optional<Entry> Open(const std::string& path) const;
 
  private:
+  // Both give the same result, which is empty for a missing or hidden file.
+  UniqueFd OpenWithEveryCheck(const std::string& path) const;
+  UniqueFd OpenByName(const std::string& path) const;
+
   UniqueFd OpenBeneath(const char* relative) const;
   bool IsHidden(const UniqueFd& fd) const;
 
   const std::string folder_;
   std::vector<std::string> hidden_;  // Real paths, each ending with a slash.
+  bool can_open_by_name_ = false;    // Not if a hidden path overlaps the root.
 };
 
 }  // namespace web

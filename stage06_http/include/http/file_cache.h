@@ -1,6 +1,6 @@
 // FileCache keeps small Files in memory, ready to be sent, and never returns a stale
 // one: a request that is sent after a write has finished gets the new bytes.
-// Each thread has its own, so there is no lock.
+// StaticFiles gives each thread its own, which lasts as long as the thread. So no lock.
 #pragma once
 
 #include <chrono>

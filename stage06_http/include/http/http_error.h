@@ -1,5 +1,6 @@
 // HttpError is thrown by a parser or a handler that refuses a request. The session turns
-// it into a reply with that status. The client sees the reason, and so does the log.
+// it into a reply with that status, on the thread that threw it. The client sees the
+// reason, and so does the log.
 #pragma once
 
 #include <stdexcept>

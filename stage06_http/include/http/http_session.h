@@ -7,11 +7,10 @@
 
 #include <functional>
 #include <memory>
-#include <optional>
+#include <string>
 
 #include "epoll/connection.h"
-#include "http/body_parser.h"
-#include "http/request_parser.h"
+#include "http/exchange.h"
 #include "http/router.h"
 
 namespace web {
@@ -36,21 +35,8 @@ class HttpSession : public Protocol {
   bool OnShutdown(Connection& connection) override;
 
  private:
-  // One request, from its first byte to its reply.
-  struct Exchange {
-    RequestParser head;
-    std::optional<BodyParser> body;  // Once the head is complete.
-    const Route* route = nullptr;
-    std::unique_ptr<BodySink> sink;
-  };
-  // Runs on a pool. It returns the reply, or nothing if more of the body is wanted.
-  using Job = std::optional<Response> (*)(Exchange&);
-
-  static std::optional<Response> CallHandler(Exchange& exchange);
-  static std::optional<Response> OpenSink(Exchange& exchange);
-  static std::optional<Response> FeedSink(Exchange& exchange);
-
   bool ReadHead(Connection& connection);
+  void StartBody(Connection& connection);
   bool ReadBody(Connection& connection);
   void AskForBody(Connection& connection);
   void Offload(Connection& connection, Job job);

@@ -1,4 +1,4 @@
-// Any thread may call this.
+// What kind of file a name stands for. This keeps no state, so any thread may call it.
 #pragma once
 
 #include <string_view>

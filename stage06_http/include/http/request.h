@@ -62,4 +62,8 @@ struct Request {
       std::chrono::steady_clock::time_point::max();
 };
 
+// `peer`, unless that is the trusted proxy and it names the client that it speaks for.
+std::string ClientAddress(const Request& request, const std::string& peer,
+                          const std::string& trusted_proxy);
+
 }  // namespace web

@@ -34,7 +34,7 @@ class RequestParser {
   enum class State { kRequestLine, kFields, kDone };
 
   std::optional<std::string_view> NextLine(std::string_view input);
-  void NoteHead(std::string_view line);
+  void NoteIfMethodIsHead(std::string_view line);
   void CheckSize(size_t size) const;
   void ParseRequestLine(std::string_view line);
   void ParseTarget(std::string_view target);

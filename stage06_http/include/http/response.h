@@ -10,14 +10,19 @@
 namespace web {
 
 struct Response {
+  // Text(), Html() and Error() add Retry-After to a 503.
   static Response Text(std::string text, int status = 200);
   static Response Html(std::string html, int status = 200);
   static Response Redirect(int status, std::string_view location);
   // The session makes the page for this, and logs the reason.
   static Response Error(int status, std::string reason);
+  static Response NotFound() { return Error(404, "There is nothing at this address."); }
 
   // Adds a field. Throws if `value` could break out of its line.
   Response& Add(std::string_view name, std::string_view value);
+
+  bool MayHaveBody() const { return status != 204 && status != 304; }
+  uint64_t body_size() const { return text.size() + file.size; }
 
   int status = 200;
   std::string fields{};  // Whole lines: "Name: value\r\n".

@@ -2,8 +2,9 @@
 //
 //     router.Add("GET", "/hello", [](const Request&) { return Response::Text("hi"); });
 //
-// Fill it before the server starts; after that any thread may read it. It must outlive
-// the server, and so must the pools and whatever the handlers refer to.
+// Fill it before the server starts; after that any thread may read it. To shut down,
+// Stop() the server, destroy the pools, and only then the server, to which workers post
+// replies. The router, and whatever the handlers refer to, must outlive all three steps.
 #pragma once
 
 #include <functional>
@@ -30,6 +31,7 @@ class BodySink {
 };
 
 // Sees the head before any of the body is asked for, and throws HttpError to refuse it.
+// The request outlives the sink.
 using SinkOpener = std::function<std::unique_ptr<BodySink>(const Request&)>;
 
 struct Route {

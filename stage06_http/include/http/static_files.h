@@ -1,9 +1,8 @@
 // StaticFiles answers GET and HEAD from a folder.
 //
-//     router.Add("GET", "/*", [&](const Request& request) { return files.Serve(request);
-//     });
+//     router.Add("GET", "/*", [&](const Request& get) { return files.Serve(get); });
 //
-// Any thread may call Serve(). It must outlive the router's use of it.
+// Any thread may call Serve(). Its owner must keep it for as long as the server runs.
 #pragma once
 
 #include <filesystem>
