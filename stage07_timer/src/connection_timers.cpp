@@ -26,12 +26,12 @@ void ConnectionTimers::Update(const Connection& connection) {
 // Task 5 [Deadlines]: close the connection if it is really overdue and has no excuse.
 void ConnectionTimers::OnExpired(Connection& connection, TimePoint now) {
   if (now >= HeaderDeadline(connection)) {
-    LOG_DEBUG("closing {}: its header took too long", connection.peer());
+    LOG_DEBUG("closing {}: its header, or its closing, took too long", connection.peer());
     connection.Abort();
   } else if (now < IdleDeadline(connection)) {
     return;  // The timer rang early.
   } else if (IsStillDownloading(connection) || TryPing(connection, now)) {
-    RecordOf(connection).reprieved_at = now;
+    connection.NoteActivity(now);
   } else {
     LOG_DEBUG("closing {}: idle", connection.peer());
     connection.Abort();
@@ -51,7 +51,7 @@ TimePoint ConnectionTimers::IdleDeadline(const Connection& connection) const {
   const Clock::duration timeout = TimeoutsFor(connection).idle;
   // A paused connection is waiting for us, not we for it.
   if (timeout == Clock::duration::zero() || connection.paused()) return kNever;
-  return std::max(connection.active_at(), RecordOf(connection).reprieved_at) + timeout;
+  return connection.active_at() + timeout;
 }
 
 TimePoint ConnectionTimers::HeaderDeadline(const Connection& connection) const {
@@ -78,7 +78,7 @@ bool ConnectionTimers::TryPing(Connection& connection, TimePoint now) {
   return connection.protocol().OnIdle(connection);
 }
 
-ConnectionTimers::Record& ConnectionTimers::RecordOf(const Connection& connection) const {
+ConnectionTimers::Record& ConnectionTimers::RecordOf(const Connection& connection) {
   const size_t slot = connection.handle().slot;
   if (slot >= records_.size()) records_.resize(slot + 1);
   return records_[slot];

@@ -23,9 +23,9 @@ struct Timeouts {  // Zero turns one off.
 
 class ConnectionTimers : public Timers {
  public:
-  // A lingering connection has these in place of the idle and header timeouts.
-  static constexpr Timeouts kLingering = {std::chrono::seconds(2),
-                                          std::chrono::seconds(30)};
+  // While it lingers, a client may be silent for 2 s, and may take 30 s in all.
+  static constexpr Timeouts kLingering = {.idle = std::chrono::seconds(2),
+                                          .header = std::chrono::seconds(30)};
 
   explicit ConnectionTimers(Timeouts timeouts) : timeouts_(timeouts) {}
   static std::function<std::unique_ptr<Timers>()> Factory(Timeouts timeouts);
@@ -43,7 +43,6 @@ class ConnectionTimers : public Timers {
 
   // What we saw of a connection when it last seemed idle.
   struct Record {
-    TimePoint reprieved_at{};
     TimePoint pinged_at = TimePoint::min();
     uint64_t delivered = 0;
   };
@@ -53,11 +52,11 @@ class ConnectionTimers : public Timers {
   TimePoint HeaderDeadline(const Connection& connection) const;
   bool IsStillDownloading(const Connection& connection);
   bool TryPing(Connection& connection, TimePoint now);
-  Record& RecordOf(const Connection& connection) const;
+  Record& RecordOf(const Connection& connection);
 
   const Timeouts timeouts_;
-  TimerHeap heap_;                       // Its ids are the connections' slots.
-  mutable std::vector<Record> records_;  // By slot; grows on demand.
+  TimerHeap heap_;               // Its ids are the connections' slots.
+  std::vector<Record> records_;  // By slot; grows on demand.
 };
 
 }  // namespace web
