@@ -52,15 +52,25 @@ void Client::OnEvents(uint32_t events) {
 }
 
 void Client::Receive() {
-  const ssize_t size = input_.ReadFrom(socket_.get());
-  if (size < 0 && errno == EAGAIN) return;
-  if (size == 0 && reader_.ends_with_stream()) {
-    OnReply();
-    return Reopen();
-  }
-  if (size <= 0) return Fail(tally_.broken);
-  tally_.bytes += size;
+  // Pieces of wrk's size. How a client reads changes how TCP sends a large reply, and
+  // with larger pieces the two tools' rates could not be compared.
+  char piece[8 * 1024];
+  ssize_t size = 0;
+  do {
+    size = recv(socket_.get(), piece, sizeof piece, 0);
+    if (size < 0 && errno == EAGAIN) return;
+    if (size == 0 && reader_.ends_with_stream()) {
+      OnReply();
+      return Reopen();
+    }
+    if (size <= 0) return Fail(tally_.broken);
+    tally_.bytes += size;
+    input_.Append({piece, static_cast<size_t>(size)});
+    ReadReplies();
+  } while (size == sizeof piece && awaited_ > 0);
+}
 
+void Client::ReadReplies() {
   std::string_view rest = input_.Peek();
   while (awaited_ > 0) {
     const ReplyReader::Result result = reader_.Read(rest);

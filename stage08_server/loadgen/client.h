@@ -29,6 +29,7 @@ class Client {
   void Send();
   void OnEvents(uint32_t events);
   void Receive();
+  void ReadReplies();
   void OnReply();
   void Fail(uint64_t& counter);
   void Reopen();
