@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "buffer/socket.h"
-#include "demo_flags.h"
+#include "demo_flags.h"  // In stage01_buffer/demo_support.
 #include "epoll/process.h"
 #include "epoll/tcp_server.h"
 #include "http/http_session.h"
@@ -38,8 +38,8 @@ class Guestbook {
  public:
   explicit Guestbook(const SqlOptions& options) : pool_(options, kWorkers) {
     pool_.Acquire()->Execute(
-        "CREATE TABLE IF NOT EXISTS entries (id SERIAL PRIMARY KEY, name TEXT, text "
-        "TEXT)");
+        "CREATE TABLE IF NOT EXISTS entries "
+        "(id SERIAL PRIMARY KEY, name TEXT, text TEXT)");
   }
 
   void Sign(const Entry& entry) {

@@ -25,8 +25,9 @@ Response ShowForm(const FormPage& page, std::string_view name = "",
   Response response =
       Page(page.title, Markup::Fill(page.source, {{"username", name}, {"error", error}}),
            status);
-  if (status == 429) response.Add("Retry-After", "60");
-  if (status == 503) response.Add("Retry-After", "1");
+  if (status == 429) {
+    response.Add("Retry-After", std::to_string(LoginThrottle::kWindow.count()));
+  }
   return response;
 }
 
@@ -44,18 +45,24 @@ Response WithCookie(Response response, std::string_view token, bool secure) {
                                   kCookie, token, lifetime, secure ? "; Secure" : ""));
 }
 
-// `attempt` returns a token or throws HttpError, as Register() and LogIn() do.
-using Attempt =
-    std::function<std::string(const std::string& name, const std::string& password)>;
-
-Response Submit(const Request& request, const FormPage& page, bool secure,
-                const Attempt& attempt) {
+Response Register(const Request& request, Accounts& accounts, bool secure) {
   Form form = request.ReadForm();
   try {
-    return WithCookie(SeeOther("/welcome"), attempt(form["username"], form["password"]),
-                      secure);
+    const std::string token = accounts.Register(form["username"], form["password"]);
+    return WithCookie(SeeOther("/welcome"), token, secure);
   } catch (const HttpError& error) {
-    return ShowForm(page, form["username"], error.what(), error.status());
+    return ShowForm(kRegister, form["username"], error.what(), error.status());
+  }
+}
+
+Response LogIn(const Request& request, Accounts& accounts, bool secure) {
+  Form form = request.ReadForm();
+  try {
+    const std::string token =
+        accounts.LogIn(form["username"], form["password"], request.client);
+    return WithCookie(SeeOther("/welcome"), token, secure);
+  } catch (const HttpError& error) {
+    return ShowForm(kLogin, form["username"], error.what(), error.status());
   }
 }
 
@@ -69,20 +76,13 @@ std::optional<User> UserOf(const Request& request, Accounts& accounts) {
 void AddAccountRoutes(Router& router, Accounts& accounts, ThreadPool& hashing,
                       ThreadPool& waiting, bool secure_cookies) {
   router.Add("GET", "/register", [](const Request&) { return ShowForm(kRegister); });
-  router.AddBlocking("POST", "/register", hashing,
-                     [=, &accounts](const Request& request) {
-                       return Submit(request, kRegister, secure_cookies,
-                                     [&](const auto& name, const auto& password) {
-                                       return accounts.Register(name, password);
-                                     });
-                     });
+  router.AddBlocking("POST", "/register", hashing, [=, &accounts](const Request& post) {
+    return Register(post, accounts, secure_cookies);
+  });
 
   router.Add("GET", "/login", [](const Request&) { return ShowForm(kLogin); });
-  router.AddBlocking("POST", "/login", hashing, [=, &accounts](const Request& request) {
-    return Submit(request, kLogin, secure_cookies,
-                  [&](const auto& name, const auto& password) {
-                    return accounts.LogIn(name, password, request.client);
-                  });
+  router.AddBlocking("POST", "/login", hashing, [=, &accounts](const Request& post) {
+    return LogIn(post, accounts, secure_cookies);
   });
 
   router.AddBlocking("GET", "/welcome", waiting, [&accounts](const Request& request) {

@@ -12,7 +12,7 @@ namespace {
 constexpr size_t kShortestPassword = 8;
 constexpr size_t kLongestPassword = 256;
 
-int64_t Now() { return time(nullptr); }
+int64_t UnixTime() { return time(nullptr); }
 
 HttpError TooManyMisses() { return {429, "Too many wrong tries. Wait a minute."}; }
 
@@ -27,8 +27,9 @@ std::vector<SqlRow> Accounts::Run(std::string_view sql,
   try {
     return pool_.Acquire()->Query(sql, values);
   } catch (const SqlError& error) {
-    if (error.code() == SqlError::kDuplicateKey)
+    if (error.code() == SqlError::kDuplicateKey) {
       throw HttpError(409, "That name is taken.");
+    }
     LOG_ERROR("database: {}", error.what());
     throw HttpError(503, "The database is not answering. Try again in a moment.");
   }
@@ -71,14 +72,14 @@ std::string Accounts::LogIn(const std::string& typed_name, const std::string& pa
 }
 
 std::string Accounts::StartLogin(const std::string& name_key) {
-  const int64_t hour = Now() / 3600;
+  const int64_t hour = UnixTime() / 3600;
   if (swept_hour_.exchange(hour) != hour) {
-    Run("DELETE FROM logins WHERE expires_at <= ? LIMIT 100000", {Now()});
+    Run("DELETE FROM logins WHERE expires_at <= ? LIMIT 100000", {UnixTime()});
   }
   std::string token = RandomToken();
   Run("INSERT INTO logins (token_hash, account_id, expires_at) "
       "SELECT ?, id, ? FROM accounts WHERE name_key = ?",
-      {HashToken(token), Now() + kLoginLifetime.count(), name_key});
+      {HashToken(token), UnixTime() + kLoginLifetime.count(), name_key});
   return token;
 }
 
@@ -86,7 +87,7 @@ std::optional<User> Accounts::FindUser(const std::string& token) {
   const std::vector<SqlRow> rows =
       Run("SELECT name, folder FROM logins JOIN accounts ON id = account_id "
           "WHERE token_hash = ? AND expires_at > ?",
-          {HashToken(token), Now()});
+          {HashToken(token), UnixTime()});
   if (rows.empty()) return std::nullopt;
   return User{rows[0][0], rows[0][1]};
 }

@@ -79,8 +79,9 @@ std::optional<Config> ReadConfig(int argc, const char* const* argv) {
     config.config_file = std::filesystem::current_path() / files.back();
     ApplyConfigFile(config);
   }
-  if (const char* password = std::getenv("WEBSERVER_DB_PASSWORD"))
+  if (const char* password = std::getenv("WEBSERVER_DB_PASSWORD")) {
     config.db.password = password;
+  }
   ApplyFlags(app, settings);
 
   if (config.data_dir.empty()) config.data_dir = DefaultDataDir();

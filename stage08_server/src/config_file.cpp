@@ -14,8 +14,9 @@ namespace {
 std::string TextOf(const toml::node& value) {
   if (const auto* text = value.as_string()) return text->get();
   if (const auto* number = value.as_integer()) return fmt::format("{}", number->get());
-  if (const auto* number = value.as_floating_point())
+  if (const auto* number = value.as_floating_point()) {
     return fmt::format("{}", number->get());
+  }
   if (const auto* truth = value.as_boolean()) return truth->get() ? "true" : "false";
   throw std::invalid_argument("must be one value; there are no lists or [sections]");
 }

@@ -74,10 +74,12 @@ std::string Composed(std::string_view text) {
 std::optional<UserName> UserName::Parse(std::string_view typed) {
   UserName name{.shown = TrimSpaces(typed), .key = ""};
   // The size comes first: normalizing a megabyte of accents would take minutes.
-  if (name.shown.size() > 16 * kLongestName || !IsPrintable(name.shown))
+  if (name.shown.size() > 16 * kLongestName || !IsPrintable(name.shown)) {
     return std::nullopt;
-  if (Decode(Composed(name.shown)).value_or(U"").size() > kLongestName)
+  }
+  if (Decode(Composed(name.shown)).value_or(U"").size() > kLongestName) {
     return std::nullopt;
+  }
 
   // Unicode's NFKC_Casefold: one spelling, one case, and no invisible characters.
   name.key = TrimSpaces(

@@ -13,8 +13,9 @@ PendingFile::PendingFile(const fs::path& scratch)
   // A file made with O_TMPFILE has no name, so even kill -9 leaves nothing behind.
   int fd = open(scratch.c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0600);
   is_named_ = fd < 0 && errno == EOPNOTSUPP;  // NFS cannot do that.
-  if (is_named_)
+  if (is_named_) {
     fd = open(temporary_.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0600);
+  }
   file_.Reset(Check(fd, "cannot store files in " + scratch.string()));
 }
 

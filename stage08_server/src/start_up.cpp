@@ -1,13 +1,12 @@
 #include "server/start_up.h"
 
 #include <fmt/core.h>
-#include <netinet/in.h>
-#include <netinet/tcp.h>
 
 #include "buffer/socket.h"
 #include "log/log_file.h"
 #include "log/logger.h"
 #include "server/schema.h"
+#include "server/tune_listener.h"
 
 namespace web {
 
@@ -34,31 +33,20 @@ fs::path BundledSite() {
          "share/webserver/site";
 }
 
-// An HTTP client speaks first, so the kernel can hold it back until its request is there.
-// A short connection then needs one turn, and never goes into epoll. The price is that a
-// silent client is accepted a second late, which would distort a short deadline.
-void DeferAccept(const UniqueFd& listener, const Timeouts& timeouts) {
-  for (const Clock::duration timeout : {timeouts.idle, timeouts.header}) {
-    if (timeout > Clock::duration::zero() && timeout < std::chrono::seconds(10)) return;
-  }
-  const int seconds = 1;
-  Check(
-      setsockopt(listener.get(), IPPROTO_TCP, TCP_DEFER_ACCEPT, &seconds, sizeof seconds),
-      "TCP_DEFER_ACCEPT");
-}
-
 }  // namespace
 
 UniqueFd OpenPort(const Config& config) try {
   UniqueFd listener = Listen(config.host, config.port);
   DeferAccept(listener, config.timeouts);
+  ShortenPacedQueues(listener);
   return listener;
 } catch (const std::system_error& error) {
-  const int code = error.code().value();
-  Fail(error.what(), code == EADDRINUSE
-                         ? "stop what is using it, or choose another --port"
-                     : code == EACCES ? "choose a --port from 1024 up"
-                                      : "give --host an address of this machine");
+  const char* const cause = error.what();
+  switch (error.code().value()) {
+    case EADDRINUSE: Fail(cause, "stop what is using it, or choose another --port");
+    case EACCES: Fail(cause, "choose a --port from 1024 up");
+    default: Fail(cause, "give --host an address of this machine");
+  }
 }
 
 StaticFiles OpenRoot(const Config& config) try {

@@ -79,8 +79,12 @@ void AddUploadRoutes(Router& router, Accounts& accounts, const UploadStore& stor
     const User user = RequireUser(request, accounts);
     // We would store the part as if it were the whole.
     if (request.fields.Get("Content-Range")) throw HttpError(400, "Send the whole file.");
-    RequirePreconditions(request, store.Open(user, NameIn(request)));
-    return store.Create(user, NameIn(request));
+    // Now, to save sending the body; and at the end, since the file may change meanwhile.
+    const auto check = [&store, &request, user] {
+      RequirePreconditions(request, store.Open(user, NameIn(request)));
+    };
+    check();
+    return store.Create(user, NameIn(request), check);
   });
 
   router.AddBlocking("DELETE", "/files/*", pool, [&](const Request& request) {

@@ -1,6 +1,7 @@
 #include "server/upload_store.h"
 
 #include <fcntl.h>
+#include <sys/file.h>
 
 #include "http/http_error.h"
 #include "server/names.h"
@@ -21,10 +22,23 @@ namespace {
   throw;
 }
 
+// Makes `folder` if it is missing, and locks it until the result is destroyed.
+UniqueFd MakeAndLock(const fs::path& folder) {
+  if (mkdir(folder.c_str(), 0700) != 0 && errno != EEXIST) {
+    throw std::system_error(errno, std::generic_category(), "mkdir");
+  }
+  SyncFolder(folder.parent_path());
+  UniqueFd fd(Check(open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC), "open"));
+  Check(flock(fd.get(), LOCK_EX), "flock");
+  return fd;
+}
+
 class Upload : public BodySink {
  public:
-  Upload(const fs::path& store, fs::path destination)
-      : file_(store), destination_(std::move(destination)) {}
+  Upload(const fs::path& store, fs::path destination, std::function<void()> last_check)
+      : file_(store),
+        destination_(std::move(destination)),
+        last_check_(std::move(last_check)) {}
 
   void Write(std::string_view piece) override try {
     file_.Write(piece);
@@ -33,9 +47,8 @@ class Upload : public BodySink {
   }
 
   Response Finish() override try {
-    const fs::path folder = destination_.parent_path();
-    if (mkdir(folder.c_str(), 0700) != 0 && errno != EEXIST) Check(-1, "mkdir");
-    SyncFolder(folder.parent_path());
+    const UniqueFd lock = MakeAndLock(destination_.parent_path());
+    if (last_check_) last_check_();
     const bool replaces = fs::exists(destination_);
     file_.Commit(destination_);
     return {replaces ? 204 : 201};
@@ -46,6 +59,7 @@ class Upload : public BodySink {
  private:
   PendingFile file_;
   const fs::path destination_;
+  const std::function<void()> last_check_;
 };
 
 }  // namespace
@@ -81,14 +95,16 @@ std::optional<File> UploadStore::Open(const User& user, const std::string& name)
   const fs::path path = PathOf(user, name);
   UniqueFd fd(open(path.c_str(), O_RDONLY | O_NOFOLLOW | O_CLOEXEC));
   if (!fd && errno == ENOENT) return std::nullopt;
+  Check(fd.get(), "cannot open an upload");
   struct stat info {};
-  Check(fd ? fstat(fd.get(), &info) : -1, "cannot open an upload");
+  Check(fstat(fd.get(), &info), "fstat");
   return File(std::move(fd), info, "application/octet-stream", FileAccess::kSendfile);
 }
 
-std::unique_ptr<BodySink> UploadStore::Create(const User& user,
-                                              const std::string& name) const try {
-  return std::make_unique<Upload>(folder_, PathOf(user, name));
+std::unique_ptr<BodySink> UploadStore::Create(const User& user, const std::string& name,
+                                              std::function<void()> last_check) const
+    try {
+  return std::make_unique<Upload>(folder_, PathOf(user, name), std::move(last_check));
 } catch (const std::system_error& error) {
   RethrowForClient(error);
 }

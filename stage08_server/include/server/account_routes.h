@@ -1,5 +1,5 @@
 // /register, /login, /welcome and /logout: the forms and the cookie in front of Accounts.
-// Whatever is passed in must outlive the router's use.
+// Add them before the server starts. Router says how long what is passed in must live.
 #pragma once
 
 #include <optional>

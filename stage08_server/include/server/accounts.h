@@ -2,8 +2,8 @@
 // browser keeps. The database has only its hash, as it has only a password's, so a copy
 // of the database lets nobody in.
 //
-// Every method blocks, so a pool's threads call them and never a loop. They refuse by
-// throwing HttpError, with 503 while the database is down. `pool` must outlive this.
+// The WebServer owns it. Every method blocks, so a pool's threads call them and never a
+// loop. They refuse by throwing HttpError, with 503 while the database is down.
 #pragma once
 
 #include <atomic>
@@ -27,7 +27,7 @@ class Accounts {
  public:
   static constexpr std::chrono::seconds kLoginLifetime = std::chrono::days(7);
 
-  // The tables must be there: see PrepareTables().
+  // `pool` must outlive this, and the tables must be there: see PrepareTables().
   explicit Accounts(SqlPool& pool);
 
   // Each returns the token of a new login. Register() refuses with 409 or 422, and

@@ -1,5 +1,5 @@
 // Config is everything that the user can choose, with its default. main() reads it once,
-// and nothing changes it afterwards.
+// and the WebServer keeps it. Nothing changes it then, so any thread may read it.
 #pragma once
 
 #include <filesystem>
@@ -36,7 +36,7 @@ struct Config {
   std::filesystem::path root;  // Empty for the bundled site.
   FileIo file_io = FileIo::kAuto;
   std::filesystem::path config_file;
-  std::filesystem::path data_dir;
+  std::filesystem::path data_dir;  // ReadConfig() fills in any ..._dir that is not given.
   std::filesystem::path upload_dir;
   uint64_t max_upload = 1024 * 1024 * 1024;
 
@@ -51,9 +51,9 @@ struct Config {
   size_t log_queue = 8192;
 };
 
-// Reads the flags, the file that --config names, and WEBSERVER_DB_PASSWORD. Returns
-// nothing after printing --help or --version. Throws an exception with the cause and the
-// fix.
+// Reads the flags, the file that --config names, and WEBSERVER_DB_PASSWORD.
+// Returns nothing after printing --help or --version.
+// Throws an exception that gives the cause and the fix.
 std::optional<Config> ReadConfig(int argc, const char* const* argv);
 
 }  // namespace web

@@ -1,5 +1,5 @@
 // The bundled site's home page, which says how this server is running.
-// Call this once, at start-up.
+// main()'s thread calls this once, at start-up.
 #pragma once
 
 #include "http/router.h"

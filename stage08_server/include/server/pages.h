@@ -1,6 +1,6 @@
 // The pages that the server makes itself, from the templates in pages/. Those are
-// compiled into the program, so they work with any --root. Any thread may call these
-// functions.
+// compiled into the program, so they work with any --root.
+// These functions keep no state, so any thread may call them.
 #pragma once
 
 #include <map>

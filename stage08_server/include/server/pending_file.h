@@ -1,8 +1,8 @@
 // PendingFile is a file that is being written and that nobody can see yet. Commit() puts
-// it in place in one step. Without that it vanishes, and what was in its place stays
-// whole.
+// it in place in one step. Without that it vanishes, and the old file stays whole.
 //
-// One thread at a time may use it. It blocks, and throws std::system_error.
+// An upload owns it, and one thread at a time uses it. It blocks, and throws
+// std::system_error.
 #pragma once
 
 #include <filesystem>

@@ -1,4 +1,4 @@
-// The tables. Call this once, at start-up.
+// The tables of accounts and logins. main()'s thread calls this once, at start-up.
 #pragma once
 
 #include "sqlpool/sql_pool.h"

@@ -13,7 +13,7 @@ namespace web {
 struct Setting {
   std::string group;
   std::string name;         // Without the dashes in front.
-  std::string placeholder;  // "N" or "DIR" in --help. Empty for a switch.
+  std::string placeholder;  // In --help. Empty for a switch; "DIR" or "PATH" is a path.
   std::string help;
   // Checks `text` and stores it. Throws std::invalid_argument saying what it must be.
   std::function<void(const std::string& text)> set;

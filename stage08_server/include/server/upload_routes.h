@@ -1,5 +1,5 @@
 // /files and /files/NAME: a user's own uploads. Every route runs on `pool`.
-// Whatever is passed in must outlive the router's use.
+// Add them before the server starts. Router says how long what is passed in must live.
 #pragma once
 
 #include "http/router.h"

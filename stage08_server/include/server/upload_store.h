@@ -1,9 +1,11 @@
 // UploadStore keeps each user's files, under their own names, in a folder of that user's.
 // All its state is on disk, so any thread may call it and several servers may share it.
-// Every method blocks. A name that no file can have is refused with HttpError 422.
+// The WebServer owns it. Every method blocks, and refuses a name that no file can have
+// with HttpError 422.
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
@@ -26,7 +28,10 @@ class UploadStore {
   std::optional<File> Open(const User& user, const std::string& name) const;
 
   // The sink answers 201 or 204, and throws HttpError 507 if the disk is full.
-  std::unique_ptr<BodySink> Create(const User& user, const std::string& name) const;
+  // `last_check` may throw to keep the old file. No other upload of this user's can come
+  // between it and the change.
+  std::unique_ptr<BodySink> Create(const User& user, const std::string& name,
+                                   std::function<void()> last_check = {}) const;
 
   // Returns false if there was no such file.
   bool Remove(const User& user, const std::string& name) const;

@@ -28,6 +28,7 @@ class WebServer {
   void SetUpAccounts();
 
   // Members are destroyed from the last to the first, so each may use those above it.
+  // The pools come after tcp_, since their workers post replies to its loops.
   const Config config_;
   Address address_;
   const StaticFiles files_;

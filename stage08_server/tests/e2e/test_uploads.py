@@ -21,9 +21,9 @@ def is_writing(server):
                for name in server.descriptors())
 
 
-def begin_upload(server, user, path):
+def begin_upload(server, user, path, *fields):
     connection = server.connect()
-    connection.send(user.head_of("PUT", path, f"Content-Length: {len(CONTENT)}"))
+    connection.send(user.head_of("PUT", path, f"Content-Length: {len(CONTENT)}", *fields))
     connection.send(CONTENT[:-1])
     wait_until(lambda: is_writing(server), "the upload has begun")
     return connection
@@ -38,6 +38,19 @@ def test_file_is_created_replaced_and_deleted(user):
     assert user.get("/files/a.bin").status == 404
     assert user.request("DELETE", "/files/a.bin").status == 404
     assert "a.bin" not in user.get("/files").text
+
+
+@pytest.mark.parametrize("exists", [False, True])
+def test_conditional_upload_keeps_a_file_that_changed_meanwhile(server, user, exists):
+    condition = "If-None-Match: *"
+    if exists:
+        user.put("/files/a", b"first")
+        condition = "If-Match: " + user.get("/files/a").headers["ETag"]
+    with begin_upload(server, user, "/files/a", condition) as slow:
+        user.put("/files/a", b"meanwhile")
+        slow.send(CONTENT[-1:])
+        assert slow.read_reply().status == 412
+    assert user.get("/files/a").body == b"meanwhile"
 
 
 def test_empty_file_is_stored(user):
