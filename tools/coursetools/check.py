@@ -4,6 +4,7 @@ import argparse
 import os
 import shlex
 import textwrap
+import threading
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -26,16 +27,22 @@ class Tests:
     program: Path
     workshop: Workshop
 
-    def run(self, pattern: str, slack: int = 1) -> Outcome:
+    def run(self, pattern: str, slack: int = 1,
+            stop: threading.Event | None = None) -> Outcome:
         if self.workshop is DEBUG:
             slack *= 2  # Sanitizers slow everything down.
-        return run_tests(self.program, pattern, slack)
+        return run_tests(self.program, pattern, slack, stop)
 
     def run_tasks(self, tasks: list[Task]) -> Iterator[tuple[Task, Outcome]]:
         # Tests mostly wait, so more of them can run than there are cores.
         pool = ThreadPoolExecutor(2 * len(os.sched_getaffinity(0)))
+        stop = threading.Event()
+        outcomes = pool.map(lambda task: self.run(task.tests, stop=stop), tasks)
         try:
-            yield from zip(tasks, pool.map(self.run, [task.tests for task in tasks]))
+            for task, outcome in zip(tasks, outcomes):
+                if outcome.is_stuck:  # Later tasks build on it, and would only wait too.
+                    stop.set()
+                yield task, outcome
         finally:
             pool.shutdown(cancel_futures=True)
 

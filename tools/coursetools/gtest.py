@@ -6,7 +6,7 @@ import re
 import signal
 import subprocess
 import tempfile
-import time
+import threading
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -27,8 +27,13 @@ class Outcome:
     output: str = ""  # What that one printed.
     unwritten: int | None = None  # The empty task that it ran into.
 
+    @property
+    def is_stuck(self) -> bool:
+        return self.problem.startswith(("deadlock", "endless loop", "hang"))
 
-def _watch(process: "subprocess.Popen[bytes]", log: Path, slack: int) -> str | None:
+
+def _watch(process: "subprocess.Popen[bytes]", log: Path, slack: int,
+           stop: threading.Event) -> str | None:
     """Waits for the process. Returns a complaint if it is not worth waiting for."""
     watchdog, started = Watchdog(process.pid, slack), 0
     with log.open("rb") as output:
@@ -39,7 +44,8 @@ def _watch(process: "subprocess.Popen[bytes]", log: Path, slack: int) -> str | N
                 return "endless loop: it prints without end"
             if complaint := watchdog.complaint():
                 return complaint
-            time.sleep(0.05)
+            if stop.wait(0.05):
+                return "not run"
     return None
 
 
@@ -77,8 +83,9 @@ def _judge(status: int, complaint: str | None, log: str) -> Outcome:
     return Outcome(passed, complaint or _problem(status, output), test, output)
 
 
-def run_tests(program: Path, pattern: str, slack: int = 1) -> Outcome:
-    """Stops at the first test that fails. `slack` multiplies every time limit."""
+def run_tests(program: Path, pattern: str, slack: int = 1,
+              stop: threading.Event | None = None) -> Outcome:
+    """Ends at the first failure, or at `stop`. `slack` multiplies every time limit."""
     command = [str(program), f"--gtest_filter={pattern}", "--gtest_fail_fast",
                "--gtest_color=no"]
     # A test that crashes cannot remove its files, so they go in a folder of ours.
@@ -90,7 +97,7 @@ def run_tests(program: Path, pattern: str, slack: int = 1) -> Outcome:
                 command, stdin=subprocess.DEVNULL, stdout=output, stderr=output,
                 cwd=files, env=os.environ | settings, start_new_session=True)
         try:
-            complaint = _watch(process, log, slack)
+            complaint = _watch(process, log, slack, stop or threading.Event())
         finally:
             with contextlib.suppress(ProcessLookupError):
                 os.killpg(process.pid, signal.SIGKILL)

@@ -5,7 +5,7 @@ import time
 from pathlib import Path
 
 LONGEST_SLEEP = 7  # Seconds in one test during which no thread wanted a processor.
-MOST_PROCESSOR_TIME = 10  # Seconds in one test.
+MOST_PROCESSOR_TIME = 5  # Seconds in one test.
 LONGEST_TEST = 120  # Seconds, whatever it does.
 MOST_MEMORY = 2 << 30
 

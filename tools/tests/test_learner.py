@@ -44,6 +44,15 @@ def test_a_mistake_is_named_with_its_test_and_where_to_read(at_task_3, body, rep
     assert "Task 2  ok" in output and "Read: " in output
 
 
+def test_tasks_after_a_stuck_one_are_not_waited_for(at_task_3):
+    at_task_3.edit(BUFFER, "#include <cassert>", "#include <cassert>\n#include <thread>")
+    at_task_3.edit(BUFFER, TASK_3, 'while (true) puts("here");')
+    at_task_3.edit(BUFFER, TASK_3.replace("3", "4"),
+                   "while (true) std::this_thread::sleep_for(std::chrono::hours(1));")
+    output = at_task_3.course("check", 1, status=1)
+    assert "Task 3  endless loop" in output and "Task 4  not run" in output, output
+
+
 def test_a_compile_error_names_the_learners_own_file_and_line(at_task_3):
     at_task_3.edit(BUFFER, TASK_3, "oops;")
     file = at_task_3.practice / BUFFER
