@@ -160,7 +160,7 @@ def _tidy(output: str, folder: Path, port: int) -> str:
     output = re.sub(rf"\b{port}\b", SHOWN_PORT, _BUILD_NOISE.sub("", output))
     output = _KILLED.sub(r"\1", output)
     for path, name in [(BUILD, "build"), (folder / ".local", "~/.local")]:
-        output = output.replace(str(path), name)
+        output = re.sub(rf"{re.escape(str(path))}(?![\w-])", name, output)
     for top in (folder, ROOT):
         output = output.replace(f"{top}/", "")
     return "".join(f"{line.rstrip()}\n" for line in output.splitlines())
