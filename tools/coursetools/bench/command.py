@@ -26,7 +26,7 @@ EXPERIMENTS: dict[str, Callable[[Lab], list[Row]]] = {
 }
 USUAL = [*workloads.WORKLOADS, "idle", "syscalls"]
 DOCS = ROOT / "docs"
-FULL_ROUNDS = 5
+FULL_ROUNDS = 9
 SOAK_SECONDS = 600
 
 

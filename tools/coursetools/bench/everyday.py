@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterator
 from contextlib import closing
+from dataclasses import replace
 from http.client import HTTPConnection, HTTPResponse
 from typing import BinaryIO
 
@@ -57,9 +58,14 @@ def simple_cases(lab: Lab, server: Server, cookie: str, seconds: float) -> Itera
 
 
 def login_rate(lab: Lab, server: Server, seconds: float) -> Row:
-    alone = stages.run_program(lab, "stage08_argon2id")[0]["items_per_second"]
-    row = loadgen.run(lab, "Logins", 2 * seconds, logins(server))
+    once = replace(lab, rounds=1)
+    turns = [(stages.run_program(once, "stage08_argon2id")[0]["items_per_second"],
+              loadgen.run(lab, "Logins", 2 * seconds, logins(server)))
+             for _ in range(lab.rounds)]  # In turns, since the machine's speed drifts.
+    turns.sort(key=lambda turn: float(turn[1]["rate"] / turn[0]))
+    alone, row = turns[len(turns) // 2]
     return row | {"title": "Logins", "argon2id_alone": alone,
+                  "errors": sum(each["errors"] for _, each in turns),
                   "note": f"{row['rate'] / alone:.2f} of Argon2id alone, {alone:.0f}/s"}
 
 

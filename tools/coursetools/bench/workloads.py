@@ -76,7 +76,7 @@ def run_one(lab: Lab, key: str) -> list[Row]:
     load = WORKLOADS[key]
     names = lab.chosen(contenders(load))
     names += [name for name in lab.servers if name in servers.TRIGGERED]
-    seconds = lab.seconds or (2 if lab.rounds == 1 else 0.8)
+    seconds = lab.seconds or (2 if lab.rounds == 1 else 0.6)
     runs: dict[str, list[Row]] = {name: [] for name in names}
     with ExitStack() as stack:
         running = [stack.enter_context(servers.serving(lab, name, setup_for(load)))
