@@ -51,8 +51,8 @@ void WebServer::SetUpAccounts() {
   sql_ = OpenDatabase(private_database_ ? private_database_->options() : config_.db,
                       config_.db_pool);
   accounts_.emplace(*sql_);
-  // One more than the cores, since a login also waits a little for its INSERT.
-  hashing_.emplace(UsableCores() + 1, kHashingQueueSize);
+  // Two more than the cores, since a login also waits a little for its INSERT.
+  hashing_.emplace(UsableCores() + 2, kHashingQueueSize);
   waiting_.emplace(std::max<size_t>(config_.db_pool, 4), kWaitingQueueSize);
 
   AddAccountRoutes(site_.router, *accounts_, *hashing_, *waiting_,
