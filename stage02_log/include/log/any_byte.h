@@ -3,6 +3,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <string_view>
 
 namespace web {
@@ -14,16 +15,14 @@ bool AnyByte(std::string_view text, Test test) {
   if (text.size() < kBlock) return std::any_of(text.begin(), text.end(), test);
 
   // With a fixed length and no early exit, the compiler tests all 16 bytes at once.
-  const auto in_block = [&](size_t start) {
-    unsigned char found = 0;
-    for (size_t i = 0; i < kBlock; ++i) found |= test(text[start + i]);
-    return found != 0;
+  std::array<unsigned char, kBlock> found{};
+  const auto test_block = [&](size_t start) {
+    for (size_t i = 0; i < kBlock; ++i) found[i] |= test(text[start + i]);
   };
   const size_t last = text.size() - kBlock;  // It may overlap the block before it.
-  for (size_t start = 0; start < last; start += kBlock) {
-    if (in_block(start)) return true;
-  }
-  return in_block(last);
+  for (size_t start = 0; start < last; start += kBlock) test_block(start);
+  test_block(last);
+  return found != std::array<unsigned char, kBlock>{};
 }
 
 }  // namespace web
