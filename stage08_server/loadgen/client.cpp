@@ -54,20 +54,17 @@ void Client::OnEvents(uint32_t events) {
 void Client::Receive() {
   // Pieces of wrk's size. How a client reads changes how TCP sends a large reply, and
   // with larger pieces the two tools' rates could not be compared.
-  char piece[8 * 1024];
-  ssize_t size = 0;
-  do {
-    size = recv(socket_.get(), piece, sizeof piece, 0);
-    if (size < 0 && errno == EAGAIN) return;
-    if (size == 0 && reader_.ends_with_stream()) {
-      OnReply();
-      return Reopen();
-    }
-    if (size <= 0) return Fail(tally_.broken);
-    tally_.bytes += size;
-    input_.Append({piece, static_cast<size_t>(size)});
-    ReadReplies();
-  } while (size == sizeof piece && awaited_ > 0);
+  char piece[8 * 1024];  // If more is waiting, epoll reports the socket again.
+  const ssize_t size = recv(socket_.get(), piece, sizeof piece, 0);
+  if (size < 0 && errno == EAGAIN) return;
+  if (size == 0 && reader_.ends_with_stream()) {
+    OnReply();
+    return Reopen();
+  }
+  if (size <= 0) return Fail(tally_.broken);
+  tally_.bytes += size;
+  input_.Append({piece, static_cast<size_t>(size)});
+  ReadReplies();
 }
 
 void Client::ReadReplies() {
