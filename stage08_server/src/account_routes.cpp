@@ -45,24 +45,14 @@ Response WithCookie(Response response, std::string_view token, bool secure) {
                                   kCookie, token, lifetime, secure ? "; Secure" : ""));
 }
 
-Response Register(const Request& request, Accounts& accounts, bool secure) {
+// `attempt` returns a token or throws HttpError, as Register() and LogIn() do.
+Response Submit(const Request& request, const FormPage& page, bool secure,
+                const std::function<std::string(Form&)>& attempt) {
   Form form = request.ReadForm();
   try {
-    const std::string token = accounts.Register(form["username"], form["password"]);
-    return WithCookie(SeeOther("/welcome"), token, secure);
+    return WithCookie(SeeOther("/welcome"), attempt(form), secure);
   } catch (const HttpError& error) {
-    return ShowForm(kRegister, form["username"], error.what(), error.status());
-  }
-}
-
-Response LogIn(const Request& request, Accounts& accounts, bool secure) {
-  Form form = request.ReadForm();
-  try {
-    const std::string token =
-        accounts.LogIn(form["username"], form["password"], request.client);
-    return WithCookie(SeeOther("/welcome"), token, secure);
-  } catch (const HttpError& error) {
-    return ShowForm(kLogin, form["username"], error.what(), error.status());
+    return ShowForm(page, form["username"], error.what(), error.status());
   }
 }
 
@@ -77,12 +67,16 @@ void AddAccountRoutes(Router& router, Accounts& accounts, ThreadPool& hashing,
                       ThreadPool& waiting, bool secure_cookies) {
   router.Add("GET", "/register", [](const Request&) { return ShowForm(kRegister); });
   router.AddBlocking("POST", "/register", hashing, [=, &accounts](const Request& post) {
-    return Register(post, accounts, secure_cookies);
+    return Submit(post, kRegister, secure_cookies, [&](Form& form) {
+      return accounts.Register(form["username"], form["password"]);
+    });
   });
 
   router.Add("GET", "/login", [](const Request&) { return ShowForm(kLogin); });
   router.AddBlocking("POST", "/login", hashing, [=, &accounts](const Request& post) {
-    return LogIn(post, accounts, secure_cookies);
+    return Submit(post, kLogin, secure_cookies, [&](Form& form) {
+      return accounts.LogIn(form["username"], form["password"], post.client);
+    });
   });
 
   router.AddBlocking("GET", "/welcome", waiting, [&accounts](const Request& request) {

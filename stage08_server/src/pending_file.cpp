@@ -59,10 +59,13 @@ void PendingFile::Sweep(const fs::path& scratch) {
   }
 }
 
+UniqueFd OpenFolder(const fs::path& folder) {
+  const int fd = open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  return UniqueFd(Check(fd, "open"));
+}
+
 void SyncFolder(const fs::path& folder) {
-  const UniqueFd fd(
-      Check(open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC), "open"));
-  Check(fsync(fd.get()), "fsync");
+  Check(fsync(OpenFolder(folder).get()), "fsync");
 }
 
 }  // namespace web

@@ -28,7 +28,7 @@ UniqueFd MakeAndLock(const fs::path& folder) {
     throw std::system_error(errno, std::generic_category(), "mkdir");
   }
   SyncFolder(folder.parent_path());
-  UniqueFd fd(Check(open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC), "open"));
+  UniqueFd fd = OpenFolder(folder);
   Check(flock(fd.get(), LOCK_EX), "flock");
   return fd;
 }

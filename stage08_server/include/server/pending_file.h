@@ -34,6 +34,8 @@ class PendingFile {
   bool is_named_ = false;
 };
 
+UniqueFd OpenFolder(const std::filesystem::path& folder);
+
 // A new or deleted name is safe on disk only once its folder has been synced.
 void SyncFolder(const std::filesystem::path& folder);
 
