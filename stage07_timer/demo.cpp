@@ -11,7 +11,7 @@
 #include "epoll/process.h"
 #include "epoll/tcp_server.h"
 #include "http/http_session.h"
-#include "http/text.h"
+#include "http/support/text.h"
 #include "log/logger.h"
 #include "sqlpool/private_database.h"
 #include "sqlpool/sql_pool.h"

@@ -7,9 +7,8 @@ add_executable(webserver main.cpp)
 target_link_libraries(webserver PRIVATE web::server)
 
 if(PROJECT_IS_TOP_LEVEL)
-  add_executable(loadgen loadgen/client.cpp loadgen/main.cpp loadgen/plan.cpp
-                         loadgen/reply_reader.cpp loadgen/tally.cpp)
-  target_link_libraries(loadgen PRIVATE web::epoll CLI11::CLI11)
+  add_subdirectory("${PROJECT_SOURCE_DIR}/tools/loadgen" loadgen)
+  add_dependencies(stage08 loadgen)  # The end-to-end tests run it.
 endif()
 
 include("${PROJECT_SOURCE_DIR}/tools/cmake/site.cmake")

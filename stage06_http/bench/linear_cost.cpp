@@ -2,8 +2,8 @@
 // linear, bytes_per_second is the same in every row of a benchmark, and the fit is N.
 #include <benchmark/benchmark.h>
 
-#include "http/body_parser.h"
-#include "http/request_parser.h"
+#include "http/message/body_parser.h"
+#include "http/message/request_parser.h"
 
 namespace web {
 namespace {

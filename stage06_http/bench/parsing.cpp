@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "http/request_parser.h"
+#include "http/message/request_parser.h"
 
 namespace web {
 namespace {

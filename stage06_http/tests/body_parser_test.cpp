@@ -1,4 +1,4 @@
-#include "http/body_parser.h"
+#include "http/message/body_parser.h"
 
 #include <gtest/gtest.h>
 

@@ -1,7 +1,7 @@
 // What a request's fields mean.
 #include <gtest/gtest.h>
 
-#include "http/request_parser.h"
+#include "http/message/request_parser.h"
 #include "requests.h"
 
 namespace web {

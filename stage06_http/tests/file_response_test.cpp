@@ -1,9 +1,9 @@
-#include "http/file_response.h"
+#include "http/files/file_response.h"
 
 #include <fcntl.h>
 #include <gmock/gmock.h>
 
-#include "http/http_date.h"
+#include "http/support/http_date.h"
 #include "requests.h"
 #include "site_folder.h"
 

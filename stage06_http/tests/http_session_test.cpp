@@ -1,7 +1,7 @@
 #include "http/http_session.h"
 
-#include "http/http_date.h"
 #include "http/http_error.h"
+#include "http/support/http_date.h"
 #include "server_fixture.h"
 #include "support/background.h"
 

@@ -8,9 +8,9 @@
 #include <string>
 #include <vector>
 
-#include "http/body_parser.h"
 #include "http/http_error.h"
-#include "http/request_parser.h"
+#include "http/message/body_parser.h"
+#include "http/message/request_parser.h"
 
 namespace web {
 

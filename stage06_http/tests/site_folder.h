@@ -3,7 +3,7 @@
 
 #include <sys/stat.h>
 
-#include "http/file.h"
+#include "http/files/file.h"
 #include "support/eventually.h"
 #include "support/temp_dir.h"
 

@@ -1,11 +1,11 @@
 // The small functions on text: forms, paths, dates, numbers and types.
-#include "http/text.h"
+#include "http/support/text.h"
 
 #include <gtest/gtest.h>
 
-#include "http/http_date.h"
-#include "http/mime_type.h"
-#include "http/url.h"
+#include "http/message/url.h"
+#include "http/support/http_date.h"
+#include "http/support/mime_type.h"
 #include "requests.h"
 #include "support/bytes.h"
 

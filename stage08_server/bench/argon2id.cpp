@@ -1,7 +1,7 @@
 // Password checks per second with nothing else to do: the most that logins could reach.
 #include <benchmark/benchmark.h>
 
-#include "server/secrets.h"
+#include "server/accounts/secrets.h"
 #include "threadpool/thread_pool.h"
 
 namespace {

@@ -1,11 +1,11 @@
 #include "server/web_server.h"
 
 #include "log/logger.h"
-#include "server/account_routes.h"
-#include "server/home_page.h"
-#include "server/pages.h"
-#include "server/start_up.h"
-#include "server/upload_routes.h"
+#include "server/accounts/account_routes.h"
+#include "server/pages/home_page.h"
+#include "server/pages/pages.h"
+#include "server/support/start_up.h"
+#include "server/uploads/upload_routes.h"
 
 namespace web {
 

@@ -1,5 +1,5 @@
 // Accounts, on a real private database.
-#include "server/accounts.h"
+#include "server/accounts/accounts.h"
 
 #include <gmock/gmock.h>
 
@@ -8,8 +8,8 @@
 #include "../../stage04_sqlpool/tests/database_fixture.h"
 #include "../../stage06_http/tests/requests.h"
 #include "log/logger.h"
-#include "server/schema.h"
-#include "server/secrets.h"
+#include "server/accounts/schema.h"
+#include "server/accounts/secrets.h"
 
 namespace web {
 namespace {

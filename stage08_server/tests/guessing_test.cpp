@@ -4,8 +4,8 @@
 #include <atomic>
 #include <thread>
 
-#include "server/login_throttle.h"
-#include "server/secrets.h"
+#include "server/accounts/login_throttle.h"
+#include "server/accounts/secrets.h"
 
 namespace web {
 namespace {

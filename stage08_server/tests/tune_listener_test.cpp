@@ -1,4 +1,4 @@
-#include "server/tune_listener.h"
+#include "server/support/tune_listener.h"
 
 #include <gtest/gtest.h>
 #include <netinet/in.h>

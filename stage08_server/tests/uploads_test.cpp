@@ -4,8 +4,8 @@
 #include <csignal>
 
 #include "../../stage06_http/tests/requests.h"
-#include "server/pending_file.h"
-#include "server/upload_store.h"
+#include "server/uploads/pending_file.h"
+#include "server/uploads/upload_store.h"
 #include "support/bytes.h"
 #include "support/temp_dir.h"
 

@@ -1,8 +1,8 @@
 // Text that users choose: which names we take, and how it gets into a page.
 #include <gmock/gmock.h>
 
-#include "server/names.h"
-#include "server/pages.h"
+#include "server/accounts/names.h"
+#include "server/pages/pages.h"
 
 namespace web {
 namespace {

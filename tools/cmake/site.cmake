@@ -30,5 +30,5 @@ foreach(file IN LISTS site_files)
 endforeach()
 
 # CLI11 runs once, at start-up. Optimising it would only make the build slower.
-set_source_files_properties(src/config.cpp PROPERTIES COMPILE_OPTIONS -O0
+set_source_files_properties(src/support/config.cpp PROPERTIES COMPILE_OPTIONS -O0
                             SKIP_PRECOMPILE_HEADERS ON)

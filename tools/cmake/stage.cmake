@@ -31,7 +31,7 @@ endfunction()
 # course_stage(<module> [USES <earlier modules>] [LIBRARIES <targets>]
 #              [DEMO_USES <earlier modules>])
 #
-#   src/*.cpp, include/   the library web_<module>, also called web::<module>
+#   src/, include/        the library web_<module>, also called web::<module>
 #   demo.cpp              stageNN_demo
 #   tests/*_test.cpp      stageNN_tests, with the ctest label stageNN
 #   bench/<name>.cpp      stageNN_<name>, if COURSE_BENCH is on
@@ -60,7 +60,7 @@ function(_course_stage module)
   if(NOT possible)
     return()
   endif()
-  file(GLOB sources CONFIGURE_DEPENDS src/*.cpp)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
   add_library(web_${module} STATIC ${sources})
   add_library(web::${module} ALIAS web_${module})
   target_include_directories(web_${module} PUBLIC include)

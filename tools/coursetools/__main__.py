@@ -5,8 +5,10 @@ import os
 import subprocess
 import sys
 
-from coursetools import book, bug, check, demo, diff, mine, practice, progress
+from coursetools import book
 from coursetools.bench import command as bench
+from coursetools.demos import demo, diff
+from coursetools.learner import bug, check, mine, practice, progress
 from coursetools.project import CourseError
 from coursetools.spelling import did_you_mean
 

@@ -86,7 +86,7 @@ class Stage:
         for page in pages:  # A long chapter has several pages.
             if re.search(rf"(?m)\"{anchor}\"|^#+ Task {task.number}\b", page.read_text()):
                 return [f"docs/{page.name}#{anchor}"]
-        headers = [h for h in self.folder.glob("include/*/*.h")
+        headers = [h for h in self.folder.glob("include/**/*.h")
                    if h.stem in {file.stem for file in task.files}]
         suite = re.compile(rf"TEST\w*\({task.suite},")
         tests = [t for t in self.folder.glob("tests/*.cpp")

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 import pytest
-from coursetools.hunts import all_hunts, apply_patch
-from coursetools.practice import find_body
+from coursetools.learner.hunts import all_hunts, apply_patch
+from coursetools.learner.practice import find_body
 from coursetools.project import CourseError
 from coursetools.stages import STAGES, files_in
 

@@ -6,7 +6,7 @@ import subprocess
 from urllib.request import urlopen
 
 import pytest
-from coursetools.practice import hand_over, starter
+from coursetools.learner.practice import hand_over, starter
 from coursetools.stages import STAGES, files_in
 
 BUFFER = "stage01_buffer/src/buffer.cpp"
@@ -87,7 +87,7 @@ def test_a_mended_hunt_passes_and_is_never_planted_again(learner):
 def test_run_mine_serves_with_the_learners_code(learner):
     http = STAGES[5]
     hand_over(learner.practice / http.name, http.code())
-    learner.edit(f"{http.name}/src/request_parser.cpp",
+    learner.edit(f"{http.name}/src/message/request_parser.cpp",
                  "  request_.path = DecodePath(path);",
                  '  request_.path = DecodePath(path == "/mine" ? "/" : path);')
     said = ""

@@ -1,8 +1,8 @@
 """Each stage removes the trouble that it claims to, and ./course diff shows it."""
 
 import pytest
-from coursetools import public_api
-from coursetools.probes import run_probe
+from coursetools.demos import public_api
+from coursetools.demos.probes import run_probe
 
 TROUBLES = {
     1: "the book has ['ada: hel', 'ada: one']",

@@ -13,8 +13,8 @@
 #include <vector>
 
 #include "buffer/unique_fd.h"
-#include "sqlpool/child_process.h"
 #include "sqlpool/sql_connection.h"
+#include "sqlpool/support/child_process.h"
 
 namespace web {
 

@@ -1,18 +1,16 @@
 // The choices that a TcpServer is made with. Nothing changes them afterwards, so any
-// thread may read them. The later stages also take their Clock from here.
+// thread may read them.
 #pragma once
 
 #include <sys/epoll.h>
 
-#include <chrono>
 #include <cstdint>
 #include <functional>
 #include <memory>
 
-namespace web {
+#include "epoll/clock.h"
 
-using Clock = std::chrono::steady_clock;  // Unlike the wall clock, it never jumps.
-using TimePoint = Clock::time_point;
+namespace web {
 
 // Level: epoll reports a socket for as long as it is ready. Edge: only when it changes.
 enum class Trigger { kLevel, kEdge };

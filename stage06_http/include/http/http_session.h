@@ -10,8 +10,8 @@
 #include <string>
 
 #include "epoll/connection.h"
-#include "http/exchange.h"
 #include "http/router.h"
+#include "http/session/exchange.h"
 
 namespace web {
 

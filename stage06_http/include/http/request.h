@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include "http/url.h"
+#include "http/message/url.h"
 
 namespace web {
 

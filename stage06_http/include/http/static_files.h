@@ -9,8 +9,8 @@
 #include <optional>
 #include <vector>
 
-#include "http/document_root.h"
-#include "http/file_cache.h"
+#include "http/files/document_root.h"
+#include "http/files/file_cache.h"
 #include "http/request.h"
 #include "http/response.h"
 

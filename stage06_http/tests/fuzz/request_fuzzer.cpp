@@ -9,8 +9,8 @@
 #include <cstdlib>
 #include <random>
 
-#include "http/text.h"
-#include "http/url.h"
+#include "http/message/url.h"
+#include "http/support/text.h"
 #include "parse_stream.h"
 
 namespace web {

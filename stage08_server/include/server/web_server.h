@@ -9,9 +9,9 @@
 #include "buffer/socket.h"
 #include "epoll/tcp_server.h"
 #include "http/http_session.h"
-#include "server/accounts.h"
+#include "server/accounts/accounts.h"
 #include "server/config.h"
-#include "server/upload_store.h"
+#include "server/uploads/upload_store.h"
 #include "sqlpool/private_database.h"
 
 namespace web {

@@ -1,0 +1,61 @@
+#include "sqlpool/support/child_process.h"
+
+#include <fcntl.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+
+#include <chrono>
+#include <csignal>
+#include <thread>
+
+#include "buffer/unique_fd.h"
+
+namespace web {
+
+ChildProcess::ChildProcess(std::vector<std::string> command, int output_fd) {
+  // Build this now. After fork() another thread may hold malloc's lock, for ever.
+  std::vector<char*> argv;
+  argv.reserve(command.size() + 1);
+  for (std::string& word : command) argv.push_back(word.data());
+  argv.push_back(nullptr);
+
+  const pid_t parent = getpid();
+  pid_ = Check(fork(), "cannot start " + command[0]);
+  if (pid_ > 0) return;
+
+  setsid();  // Ctrl-C must reach only us: we still need the child while we shut down.
+  prctl(PR_SET_PDEATHSIG, SIGTERM);
+  if (getppid() != parent) _exit(1);  // The parent died before the line above.
+  sigset_t none;
+  sigemptyset(&none);
+  pthread_sigmask(SIG_SETMASK, &none, nullptr);
+  dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+  dup2(output_fd, STDOUT_FILENO);
+  dup2(output_fd, STDERR_FILENO);
+  execv(argv[0], argv.data());
+  _exit(127);
+}
+
+ChildProcess::~ChildProcess() {
+  using namespace std::chrono_literals;
+  if (!IsRunning()) return;
+  kill(pid_, SIGTERM);
+  const auto deadline = std::chrono::steady_clock::now() + 20s;
+  while (IsRunning()) {
+    if (std::chrono::steady_clock::now() > deadline) kill(pid_, SIGKILL);
+    std::this_thread::sleep_for(5ms);
+  }
+}
+
+bool ChildProcess::IsRunning() {
+  if (pid_ != 0 && waitpid(pid_, nullptr, WNOHANG) != 0) pid_ = 0;
+  return pid_ != 0;
+}
+
+bool ChildProcess::Wait() {
+  int status = -1;
+  if (pid_ != 0) waitpid(std::exchange(pid_, 0), &status, 0);
+  return status == 0;
+}
+
+}  // namespace web

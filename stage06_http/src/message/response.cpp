@@ -1,0 +1,116 @@
+#include "http/response.h"
+
+#include <fmt/format.h>
+
+#include <utility>
+
+#include "http/support/http_date.h"
+#include "http/support/text.h"
+
+namespace web {
+
+namespace {
+
+Response MakeResponse(int status, std::string_view type, std::string text) {
+  Response response{.status = status, .text = std::move(text)};
+  response.Add("Content-Type", type);
+  if (status == 503) response.Add("Retry-After", "1");
+  return response;
+}
+
+// The date changes only once a second, so each thread keeps its text.
+std::string_view CurrentDate() {
+  thread_local time_t second = 0;
+  thread_local std::string text;
+  timespec now{};
+  clock_gettime(CLOCK_REALTIME, &now);
+  if (std::exchange(second, now.tv_sec) != now.tv_sec) text = FormatHttpDate(second);
+  return text;
+}
+
+}  // namespace
+
+Response Response::Text(std::string text, int status) {
+  return MakeResponse(status, "text/plain; charset=utf-8", std::move(text));
+}
+
+Response Response::Html(std::string html, int status) {
+  return MakeResponse(status, "text/html; charset=utf-8", std::move(html));
+}
+
+Response Response::Redirect(int status, std::string_view location) {
+  return Response{status}.Add("Location", location);
+}
+
+Response Response::Error(int status, std::string reason) {
+  Response response = Html("", status);
+  response.error = std::move(reason);
+  return response;
+}
+
+Response& Response::Add(std::string_view name, std::string_view value) {
+  if (HasControl(name) || HasControl(value)) {
+    throw std::invalid_argument("a control character in the field " + std::string(name));
+  }
+  fields.append(name).append(": ").append(value).append("\r\n");
+  return *this;
+}
+
+std::string_view StatusPhrase(int status) {
+  switch (status) {
+    case 200: return "OK";
+    case 201: return "Created";
+    case 204: return "No Content";
+    case 206: return "Partial Content";
+    case 301: return "Moved Permanently";
+    case 302: return "Found";
+    case 303: return "See Other";
+    case 304: return "Not Modified";
+    case 400: return "Bad Request";
+    case 403: return "Forbidden";
+    case 404: return "Not Found";
+    case 405: return "Method Not Allowed";
+    case 409: return "Conflict";
+    case 412: return "Precondition Failed";
+    case 413: return "Content Too Large";
+    case 414: return "URI Too Long";
+    case 415: return "Unsupported Media Type";
+    case 416: return "Range Not Satisfiable";
+    case 417: return "Expectation Failed";
+    case 422: return "Unprocessable Content";
+    case 429: return "Too Many Requests";
+    case 431: return "Request Header Fields Too Large";
+    case 500: return "Internal Server Error";
+    case 501: return "Not Implemented";
+    case 503: return "Service Unavailable";
+    case 505: return "HTTP Version Not Supported";
+    case 507: return "Insufficient Storage";
+    default: return "";  // Clients go by the number, so the phrase may be empty.
+  }
+}
+
+void WriteHead(const Response& response, std::string_view connection,
+               OutputQueue& output) {
+  fmt::memory_buffer head;  // On the stack.
+  const auto add = [&head](std::string_view text) { head.append(text); };
+  add("HTTP/1.1 ");
+  add(fmt::format_int(response.status).c_str());
+  add(" ");
+  add(StatusPhrase(response.status));
+  add("\r\nDate: ");
+  add(CurrentDate());
+  if (response.MayHaveBody()) {
+    add("\r\nContent-Length: ");
+    add(fmt::format_int(response.body_size()).c_str());
+  }
+  if (!connection.empty()) {
+    add("\r\nConnection: ");
+    add(connection);
+  }
+  add("\r\n");
+  add(response.fields);
+  add("\r\n");
+  output.Append(std::string_view(head.data(), head.size()));
+}
+
+}  // namespace web

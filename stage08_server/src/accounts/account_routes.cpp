@@ -1,0 +1,94 @@
+#include "server/accounts/account_routes.h"
+
+#include <fmt/core.h>
+
+#include "http/http_error.h"
+#include "server/accounts/names.h"
+#include "server/pages/pages.h"
+
+namespace web {
+
+namespace {
+
+constexpr std::string_view kCookie = "session";
+
+struct FormPage {
+  std::string_view title;
+  std::string_view source;
+};
+constexpr FormPage kRegister = {"Register", "register.html"};
+constexpr FormPage kLogin = {"Log in", "login.html"};
+
+Response ShowForm(const FormPage& page, std::string_view name = "",
+                  const char* error = "", int status = 200) {
+  if (!IsPrintable(name)) name = "";
+  Response response =
+      Page(page.title, Markup::Fill(page.source, {{"username", name}, {"error", error}}),
+           status);
+  if (status == 429) {
+    response.Add("Retry-After", std::to_string(LoginThrottle::kWindow.count()));
+  }
+  return response;
+}
+
+// 303 has the browser follow with a GET, so that reloading does not post again.
+Response SeeOther(std::string_view location) {
+  return Response::Redirect(303, location).Add("Cache-Control", "no-store");
+}
+
+// An empty token deletes the cookie. HttpOnly hides it from scripts, and SameSite keeps
+// it out of other sites' posts.
+Response WithCookie(Response response, std::string_view token, bool secure) {
+  const int64_t lifetime = token.empty() ? 0 : Accounts::kLoginLifetime.count();
+  return response.Add("Set-Cookie",
+                      fmt::format("{}={}; Path=/; Max-Age={}; HttpOnly; SameSite=Lax{}",
+                                  kCookie, token, lifetime, secure ? "; Secure" : ""));
+}
+
+// `attempt` returns a token or throws HttpError, as Register() and LogIn() do.
+Response Submit(const Request& request, const FormPage& page, bool secure,
+                const std::function<std::string(Form&)>& attempt) {
+  Form form = request.ReadForm();
+  try {
+    return WithCookie(SeeOther("/welcome"), attempt(form), secure);
+  } catch (const HttpError& error) {
+    return ShowForm(page, form["username"], error.what(), error.status());
+  }
+}
+
+}  // namespace
+
+std::optional<User> UserOf(const Request& request, Accounts& accounts) {
+  const std::optional<std::string> token = request.Cookie(kCookie);
+  return token ? accounts.FindUser(*token) : std::nullopt;
+}
+
+void AddAccountRoutes(Router& router, Accounts& accounts, ThreadPool& hashing,
+                      ThreadPool& waiting, bool secure_cookies) {
+  router.Add("GET", "/register", [](const Request&) { return ShowForm(kRegister); });
+  router.AddBlocking("POST", "/register", hashing, [=, &accounts](const Request& post) {
+    return Submit(post, kRegister, secure_cookies, [&](Form& form) {
+      return accounts.Register(form["username"], form["password"]);
+    });
+  });
+
+  router.Add("GET", "/login", [](const Request&) { return ShowForm(kLogin); });
+  router.AddBlocking("POST", "/login", hashing, [=, &accounts](const Request& post) {
+    return Submit(post, kLogin, secure_cookies, [&](Form& form) {
+      return accounts.LogIn(form["username"], form["password"], post.client);
+    });
+  });
+
+  router.AddBlocking("GET", "/welcome", waiting, [&accounts](const Request& request) {
+    const std::optional<User> user = UserOf(request, accounts);
+    if (!user) return SeeOther("/login");
+    return Page("Welcome", Markup::Fill("welcome.html", {{"name", user->name}}));
+  });
+
+  router.AddBlocking("POST", "/logout", waiting, [=, &accounts](const Request& request) {
+    if (const auto token = request.Cookie(kCookie)) accounts.LogOut(*token);
+    return WithCookie(SeeOther("/"), "", secure_cookies);
+  });
+}
+
+}  // namespace web

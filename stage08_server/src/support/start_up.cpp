@@ -1,0 +1,107 @@
+#include "server/support/start_up.h"
+
+#include <fmt/core.h>
+
+#include "buffer/socket.h"
+#include "log/log_file.h"
+#include "log/logger.h"
+#include "server/accounts/schema.h"
+#include "server/support/tune_listener.h"
+
+namespace web {
+
+namespace fs = std::filesystem;
+
+namespace {
+
+[[noreturn]] void Fail(const std::string& cause, std::string_view fix) {
+  throw std::runtime_error(fmt::format("{}; {}", cause, fix));
+}
+
+[[noreturn]] void FailOnFolder(const fs::path& folder, const std::system_error& error,
+                               std::string_view flags) {
+  Fail(fmt::format("cannot write in {}: {}", folder.string(), error.code().message()),
+       fmt::format("choose another {}", flags));
+}
+
+// With every link resolved, and a slash at the end, so that prefixes can be compared.
+std::string RealPath(const fs::path& path) { return fs::weakly_canonical(path) / ""; }
+
+// The build and `cmake --install` both put the site here.
+fs::path BundledSite() {
+  return fs::canonical("/proc/self/exe").parent_path().parent_path() /
+         "share/webserver/site";
+}
+
+}  // namespace
+
+UniqueFd OpenPort(const Config& config) try {
+  UniqueFd listener = Listen(config.host, config.port);
+  DeferAccept(listener, config.timeouts);
+  ShortenPacedQueues(listener);
+  return listener;
+} catch (const std::system_error& error) {
+  const char* const cause = error.what();
+  switch (error.code().value()) {
+    case EADDRINUSE: Fail(cause, "stop what is using it, or choose another --port");
+    case EACCES: Fail(cause, "choose a --port from 1024 up");
+    default: Fail(cause, "give --host an address of this machine");
+  }
+}
+
+StaticFiles OpenRoot(const Config& config) try {
+  const fs::path root = config.root.empty() ? BundledSite() : config.root;
+  const std::string real_root = RealPath(root);
+  StaticOptions options{.io = config.file_io};
+  for (const fs::path& own : {config.data_dir, config.log_dir, config.upload_dir,
+                              config.data_dir / "database", config.config_file}) {
+    if (own.empty()) continue;
+    const std::string real = RealPath(own);
+    // A site may be kept in the data folder, beside our files but not among them.
+    const bool may_hold_root = own == config.data_dir || own == config.log_dir;
+    if (!real_root.starts_with(real)) {
+      options.hidden.push_back(own);
+    } else if (real_root == real || !may_hold_root) {
+      Fail(fmt::format("the root would make the private folder {} public", own.string()),
+           "choose another --root");
+    }
+  }
+  return StaticFiles(root, options);
+} catch (const std::system_error& error) {
+  Fail(error.what(), error.code().value() == ENOSYS ? "Linux 5.6 or newer is needed"
+                                                    : "give --root a folder that exists");
+}
+
+void OpenLog(const Config& config) try {
+  LogOptions options{.level = config.log_level};
+  if (config.log_level != LogLevel::kOff) {
+    options.queue_size = config.log_queue;
+    options.sink = std::make_unique<LogFile>(config.log_dir, config.log_max_lines);
+  }
+  Logger::Default().Configure(std::move(options));
+} catch (const std::system_error& error) {
+  FailOnFolder(config.log_dir, error, "--data-dir or --log-dir");
+}
+
+std::unique_ptr<SqlPool> OpenDatabase(const SqlOptions& options, size_t connections) try {
+  CreateDatabaseIfMissing(options);
+  auto pool = std::make_unique<SqlPool>(options, connections);
+  PrepareTables(*pool);
+  return pool;
+} catch (const SqlError& error) {
+  const std::string where = options.socket.empty()
+                                ? fmt::format("{}:{}", options.host, options.port)
+                                : options.socket;
+  const bool answered = error.code() < 2000;  // Higher codes are the client library's.
+  Fail(fmt::format("cannot use the database at {}: {}", where, error.what()),
+       answered ? "check --db-user, --db-name and WEBSERVER_DB_PASSWORD"
+                : "start it, or check --db-host, --db-port and --db-socket");
+}
+
+UploadStore OpenUploads(const Config& config) try {
+  return UploadStore(config.upload_dir);
+} catch (const std::system_error& error) {
+  FailOnFolder(config.upload_dir, error, "--data-dir or --upload-dir");
+}
+
+}  // namespace web

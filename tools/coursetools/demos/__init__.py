@@ -1,0 +1,1 @@
+"""The commands that run the stages' demos: demo and diff."""
