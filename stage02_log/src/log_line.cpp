@@ -1,6 +1,6 @@
 #include "log/log_line.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <ctime>
 

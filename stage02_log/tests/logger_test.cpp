@@ -182,7 +182,7 @@ TEST_F(AsyncLogger, AFullQueueMakesTheCallerWaitAndKeepsEveryLineInOrder) {
 }
 
 TEST_F(AsyncLogger, LosesNoLineAtExit) {
-  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  testing::GTEST_FLAG(death_test_style) = "threadsafe";
   const auto log_and_exit = [] {
     Logger::Default().Configure({.queue_size = 1000});
     LOG_INFO("last words");

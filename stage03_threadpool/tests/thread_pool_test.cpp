@@ -171,7 +171,7 @@ void AllowFewThreads() {
 }
 
 TEST(PoolShutdown, StopsTheFirstWorkersIfALaterOneCannotStart) {
-  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  testing::GTEST_FLAG(death_test_style) = "threadsafe";
   const auto start_too_many = [] {
     alarm(20);
     AllowFewThreads();

@@ -6,6 +6,13 @@ find_package(fmt QUIET)
 find_package(CLI11 QUIET)
 find_package(tomlplusplus QUIET)
 
+# Ubuntu 22.04's toml11 has no file for find_package(). The library is only headers.
+find_path(COURSE_TOML11_DIR toml.hpp)
+if(COURSE_TOML11_DIR)
+  add_library(web::toml11 INTERFACE IMPORTED)
+  target_include_directories(web::toml11 INTERFACE "${COURSE_TOML11_DIR}")
+endif()
+
 find_package(PkgConfig QUIET)
 if(PKG_CONFIG_FOUND)
   foreach(library mysqlclient libsodium libutf8proc)

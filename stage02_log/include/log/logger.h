@@ -6,7 +6,7 @@
 // Any thread may log. Configure() and the destructor must not run while another does.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <memory>
 #include <mutex>
