@@ -1,7 +1,10 @@
 course_stage(server USES sqlpool http timer
              LIBRARIES PkgConfig::libsodium PkgConfig::libutf8proc CLI11::CLI11
-                       tomlplusplus::tomlplusplus)
+                       web::toml11)
 target_compile_definitions(web_server PRIVATE WEBSERVER_VERSION="${PROJECT_VERSION}")
+# The config file is read once, so optimising toml11 would only make the build slower.
+set_source_files_properties(src/support/config_file.cpp PROPERTIES COMPILE_OPTIONS -O0
+                            SKIP_PRECOMPILE_HEADERS ON)
 
 add_executable(webserver main.cpp)
 target_link_libraries(webserver PRIVATE web::server)

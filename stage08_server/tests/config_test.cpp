@@ -72,6 +72,18 @@ TEST_F(Flags, SecondsMayHaveAFraction) {
   EXPECT_EQ(Read({"--idle-timeout", "0.5"}).timeouts.idle, 500ms);
 }
 
+TEST_F(Flags, ANumberIsDecimalEvenWithAZeroInFront) {
+  EXPECT_EQ(Read({"--port", "08080"}).port, 8080);
+  EXPECT_EQ(Read({"--threads", "010"}).tcp.threads, 10u);
+}
+
+TEST_F(Flags, ASwitchMayBeGivenAValue) {
+  EXPECT_TRUE(Read({"--no-db"}).no_db);
+  EXPECT_TRUE(Read({"--no-db=true"}).no_db);
+  EXPECT_FALSE(Read({"--no-db", "--no-db=false"}).no_db);
+  EXPECT_FALSE(ReadFile("no-db = true", {"--no-db=false"}).no_db);
+}
+
 TEST_F(Flags, TheLastOfTwoWins) { EXPECT_EQ(Read({"--port=1", "--port=2"}).port, 2); }
 
 TEST_F(Flags, NamingADatabaseTurnsThePrivateOneOff) {
@@ -81,9 +93,22 @@ TEST_F(Flags, NamingADatabaseTurnsThePrivateOneOff) {
 
 TEST_F(Flags, ABadValueIsNamedWithItsFlag) {
   const std::pair<const char*, const char*> mistakes[] = {
-      {"--port", "65536"},       {"--port", "80x"},        {"--port", "-1"},
-      {"--threads", "0"},        {"--model", "fast"},      {"--max-upload", "1G"},
-      {"--idle-timeout", "nan"}, {"--idle-timeout", "5s"}, {"--idle-timeout", "-1"}};
+      {"--port", "65536"},
+      {"--port", "80x"},
+      {"--port", "-1"},
+      {"--threads", "0"},
+      {"--model", "fast"},
+      {"--max-upload", "1G"},
+      {"--idle-timeout", "nan"},
+      {"--idle-timeout", "5s"},
+      {"--idle-timeout", "-1"},
+      {"--idle-timeout", "inf"},
+      {"--port", "0x50"},
+      {"--port", ""},
+      {"--model", "1"},
+      {"--max-upload", "99999999999999999999"},
+      {"--root", ""},
+      {"--db-name", ""}};
   for (const auto& mistake : mistakes) {
     EXPECT_THAT(ErrorOf([&] {
                   Read({mistake.first, mistake.second});
@@ -124,8 +149,10 @@ TEST_F(ConfigFile, LosesToThePasswordInTheEnvironment) {
 }
 
 TEST_F(ConfigFile, AMistakeIsNamedWithItsLine) {
-  for (const std::string line : {"prot = 80", "port = 70000", "port = [80]", "[server]",
-                                 "model = pool", "no-db = 1", "threads = 3"}) {
+  for (const std::string line :
+       {"prot = 80", "port = 70000", "port = [80]", "[server]", "model = pool",
+        "no-db = 1", "threads = 3", "port = []", "help = true", "version = true",
+        "config = 'a'", "root = ''"}) {
     EXPECT_THAT(ErrorOf([&] { ReadFile("threads = 2\n" + line + "\n"); }),
                 HasSubstr("server.toml, line 2: "))
         << line;

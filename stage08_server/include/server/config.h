@@ -5,7 +5,6 @@
 #include <filesystem>
 #include <optional>
 #include <string>
-#include <string_view>
 
 #include "epoll/tcp_options.h"
 #include "http/static_files.h"
@@ -15,13 +14,6 @@
 #include "timer/connection_timers.h"
 
 namespace web {
-
-// The names that users type, in the order of each enum.
-inline constexpr std::string_view kModelNames[] = {"loops", "pool", "proactor"};
-inline constexpr std::string_view kTriggerNames[] = {"lt", "et"};
-inline constexpr std::string_view kFileIoNames[] = {"auto", "mmap"};
-inline constexpr std::string_view kLogLevelNames[] = {"debug", "info", "warn", "error",
-                                                      "off"};
 
 struct Config {
   std::string host = "127.0.0.1";

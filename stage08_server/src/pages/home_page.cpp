@@ -1,6 +1,7 @@
 #include "server/pages/home_page.h"
 
 #include "server/pages/pages.h"
+#include "server/support/choice_names.h"
 
 namespace web {
 

@@ -1,71 +1,92 @@
-#include <fmt/core.h>
-#include <toml++/toml.h>
+#include "server/support/config_file.h"
+
+#include <fmt/format.h>
+#include <toml.hpp>
 
 #include <algorithm>
-#include <cstdlib>
-
-#include "server/support/settings.h"
+#include <fstream>
+#include <regex>
+#include <sstream>
+#include <stdexcept>
 
 namespace web {
 
 namespace {
 
-// The value as it would be typed after a flag.
-std::string TextOf(const toml::node& value) {
-  if (const auto* text = value.as_string()) return text->get();
-  if (const auto* number = value.as_integer()) return fmt::format("{}", number->get());
-  if (const auto* number = value.as_floating_point()) {
-    return fmt::format("{}", number->get());
-  }
-  if (const auto* truth = value.as_boolean()) return truth->get() ? "true" : "false";
-  throw std::invalid_argument("must be one value; there are no lists or [sections]");
+size_t LineOf(const toml::value& value) {
+#if TOML11_VERSION_MAJOR >= 4
+  return value.location().first_line_number();
+#else
+  return value.location().line();
+#endif
 }
 
-std::string PathFrom(const std::filesystem::path& file, const std::string& text) {
-  const char* const home = std::getenv("HOME");
-  if (home && text.starts_with("~/")) return home + text.substr(1);  // As a shell would.
-  return text.empty() ? text : (file.parent_path() / text).string();
+std::string TextOf(const toml::value& value) {
+  if (value.is_string()) return toml::get<std::string>(value);
+  if (value.is_integer()) return fmt::format("{}", value.as_integer());
+  if (value.is_floating()) return fmt::format("{}", value.as_floating());
+  if (value.is_boolean()) return value.as_boolean() ? "true" : "false";
+  throw std::invalid_argument("must be a number, true, false or \"text\", not a section");
 }
 
-void ApplyKey(Config& config, std::string name, const toml::node& value) {
-  std::ranges::replace(name, '_', '-');
-  if (name == "db-password") {  // Not a flag, since any user can read those with ps.
-    if (!value.is_string()) throw std::invalid_argument("must be in quotes");
-    config.db.password = TextOf(value);
+void ReadValue(const toml::value& value, ConfigEntry& entry) {
+  if (value.is_array()) {
+    entry.kind = ConfigEntry::Kind::kList;
+    for (const toml::value& item : value.as_array()) entry.values.push_back(TextOf(item));
     return;
   }
-  for (const Setting& setting : SettingsOf(config)) {
-    if (setting.name != name) continue;
-    const bool is_path = setting.placeholder == "DIR" || setting.placeholder == "PATH";
-    setting.set(is_path ? PathFrom(config.config_file, TextOf(value)) : TextOf(value));
-    return;
+  if (!value.is_string()) entry.kind = ConfigEntry::Kind::kNumberOrBoolean;
+  entry.values.push_back(TextOf(value));
+}
+
+// toml11's message is a summary, and then quoted lines such as " 3 | model = loops".
+// Those may hold the password, so only the summary and the last line number are kept.
+std::string DescribeSyntaxError(const std::string& file, const std::string& message) {
+  std::smatch summary;
+  std::regex_search(message, summary,
+                    std::regex(R"(^(\[error\] *)?(toml::\w+: *)?(.*))"));
+  std::string line = "1";
+  const std::regex quoted_line(R"(\n *(\d+) \|)");
+  for (std::sregex_iterator match(message.begin(), message.end(), quoted_line), end;
+       match != end; ++match) {
+    line = match->str(1);
   }
-  throw std::invalid_argument("is an unknown key; the keys are the flags in --help");
+  return fmt::format(
+      "{}, line {}: {}; write key = 1 or key = \"text\", escape \\ as \\\\, and save as "
+      "UTF-8",
+      file, line, summary.str(3));
+}
+
+toml::value Parse(const std::string& file) try {
+  const std::ifstream input(file);
+  if (!input || std::filesystem::is_directory(file)) {
+    throw std::runtime_error("cannot read the file " + file + "; check --config");
+  }
+  std::stringstream text;  // toml11 seeks in its input, which a pipe does not allow.
+  text << input.rdbuf() << '\n';
+  text.clear();  // Copying an empty file counts as a failure.
+  return toml::parse(text, file);
+} catch (const toml::exception& error) {
+  throw std::runtime_error(DescribeSyntaxError(file, error.what()));
 }
 
 }  // namespace
 
-void ApplyConfigFile(Config& config) {
-  const std::string file = config.config_file;
-  if (access(file.c_str(), R_OK) != 0 || std::filesystem::is_directory(file)) {
-    throw std::runtime_error("cannot read the file " + file + "; check --config");
-  }
-  toml::table table;
-  try {
-    table = toml::parse_file(file);
-  } catch (const toml::parse_error& error) {
-    throw std::runtime_error(
-        fmt::format("{}, line {}: {}; write key = 1 or key = \"text\", and save as UTF-8",
-                    file, error.source().begin.line, error.description()));
-  }
-  for (const auto& [key, value] : table) {
+std::vector<ConfigEntry> ReadConfigFile(const std::filesystem::path& file) {
+  const toml::value table = Parse(file);
+  std::vector<ConfigEntry> entries;
+  for (const auto& [key, value] : table.as_table()) {
+    ConfigEntry entry{.key = key, .line = LineOf(value)};
     try {
-      ApplyKey(config, std::string(key.str()), value);
+      ReadValue(value, entry);
     } catch (const std::invalid_argument& error) {
-      throw std::runtime_error(fmt::format(
-          "{}, line {}: {} {}", file, key.source().begin.line, key.str(), error.what()));
+      throw std::runtime_error(fmt::format("{}, line {}: {}: {}", file.string(),
+                                           entry.line, entry.key, error.what()));
     }
+    entries.push_back(std::move(entry));
   }
+  std::ranges::sort(entries, {}, &ConfigEntry::line);
+  return entries;
 }
 
 }  // namespace web

@@ -1,12 +1,13 @@
 #include "server/support/start_up.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
 
 #include "buffer/socket.h"
 #include "log/log_file.h"
 #include "log/logger.h"
 #include "server/accounts/schema.h"
-#include "server/support/tune_listener.h"
 
 namespace web {
 
@@ -33,12 +34,22 @@ fs::path BundledSite() {
          "share/webserver/site";
 }
 
+// An HTTP client speaks first, so the kernel can delay accept() until the request has
+// arrived. A short connection then needs one turn, and never goes into epoll. But a
+// silent client is accepted one second late, so this does nothing if a timeout is short.
+void DeferAccept(const UniqueFd& listener, const Timeouts& timeouts) {
+  for (const Clock::duration timeout : {timeouts.idle, timeouts.header}) {
+    if (timeout > Clock::duration::zero() && timeout < std::chrono::seconds(10)) return;
+  }
+  const int seconds = 1;  // If the kernel refuses, the server is only slower.
+  setsockopt(listener.get(), IPPROTO_TCP, TCP_DEFER_ACCEPT, &seconds, sizeof seconds);
+}
+
 }  // namespace
 
 UniqueFd OpenPort(const Config& config) try {
   UniqueFd listener = Listen(config.host, config.port);
   DeferAccept(listener, config.timeouts);
-  ShortenPacedQueues(listener);
   return listener;
 } catch (const std::system_error& error) {
   const char* const cause = error.what();
