@@ -7,21 +7,39 @@ namespace web {
 SqlPool::SqlPool(SqlOptions options, size_t size)
     : options_(std::move(options)), free_(size) {
   if (size == 0) throw std::invalid_argument("a SQL pool needs a connection");
+  options_.stop = closed_.get_token();
   free_.back() = std::make_unique<SqlConnection>(options_);
 }
 
 SqlPool::Lease SqlPool::Acquire(std::chrono::milliseconds timeout) {
-  // The lease comes first: if Revive() throws, its destructor returns the slot.
+  // The lease comes first: if a later line throws, its destructor returns the slot.
   Lease lease(*this, TakeSlot(timeout));
+  if (closed_.stop_requested()) throw SqlError(0, "the database pool is closed");
   Revive(lease.slot_);
   return lease;
 }
 
+void SqlPool::Close() {
+  closed_.request_stop();
+  // An extra slot wakes one waiter. It throws and returns the slot, which wakes the next.
+  PutSlot(nullptr);
+}
+
+void SqlPool::ReturnSlot(Slot slot) {
+  // Closing a connection makes the server roll back its transaction and free its locks.
+  if (slot && !slot->IsClean()) slot.reset();
+  PutSlot(std::move(slot));
+}
+
 // Task 2 [PoolLease]: wait for a free slot, but no longer than the timeout.
 SqlPool::Slot SqlPool::TakeSlot(std::chrono::milliseconds timeout) {
+  const auto deadline = std::chrono::steady_clock::now() + timeout;
   std::unique_lock lock(mutex_);
-  if (!returned_.wait_for(lock, timeout, [this] { return !free_.empty(); })) {
-    throw SqlError(0, "all database connections are busy");
+  while (free_.empty()) {
+    if (std::chrono::steady_clock::now() >= deadline) {
+      throw SqlError(0, "all database connections are busy");
+    }
+    returned_.wait_until(lock, deadline);
   }
   Slot slot = std::move(free_.back());
   free_.pop_back();
@@ -29,7 +47,7 @@ SqlPool::Slot SqlPool::TakeSlot(std::chrono::milliseconds timeout) {
 }
 
 // Task 2 [PoolLease]: put a slot back, and wake one waiter.
-void SqlPool::ReturnSlot(Slot slot) {
+void SqlPool::PutSlot(Slot slot) {
   const std::lock_guard lock(mutex_);
   free_.push_back(std::move(slot));
   returned_.notify_one();

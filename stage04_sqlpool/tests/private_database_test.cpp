@@ -3,11 +3,14 @@
 #include <fcntl.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
+#include <sys/wait.h>
 
 #include <csignal>
+#include <fstream>
 
 #include "database_fixture.h"
 #include "sqlpool/sql_pool.h"
+#include "support/background.h"
 
 namespace web {
 namespace {
@@ -74,9 +77,29 @@ TEST_F(OwnDatabase, RestartsAKilledServerAndThePoolRecovers) {
   EXPECT_EQ(ReadRow(*pool.Acquire()), "kept");
 }
 
+TEST_F(RunningDatabase, ClosingAPoolEndsQueriesAndConnectsThatAreStuck) {
+  SqlOptions no_timeout = options;
+  no_timeout.timeout = 1h;
+  SqlPool pool(no_timeout, 2);
+  const SqlPool::Lease lease = pool.Acquire();
+  pid_t server = 0;
+  std::ifstream(folder / "server.pid") >> server;
+  ASSERT_GT(server, 0);
+  kill(server, SIGSTOP);
+  waitpid(server, nullptr, WUNTRACED);
+
+  Background query("Close() must end a query", [&] { IdOf(*lease); });
+  Background connect("Close() must end a connect", [&] { pool.Acquire(); });
+  EXPECT_TRUE(query.IsWaiting() && connect.IsWaiting());
+  pool.Close();
+  EXPECT_THROW(query.Result(), SqlError);
+  EXPECT_THROW(connect.Result(), SqlError);
+  kill(server, SIGCONT);
+}
+
 TEST_F(OwnDatabase, KeepsItsRowsForTheNextRunEvenIfItsOwnerIsKilled) {
   // The owner is a second copy of this program, which learns our folder from a variable.
-  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  testing::GTEST_FLAG(death_test_style) = "threadsafe";
   setenv("WEBSERVER_TEST_FOLDER", folder.c_str(), /*overwrite=*/0);
   const auto write_and_die = [&] {
     fs::remove(temp.path());  // The copy's own, which it will not live to remove.

@@ -29,6 +29,7 @@ class PoolLease : public DatabaseTest {
 namespace {
 
 class PoolRevive : public DatabaseTest {};
+class PoolClose : public DatabaseTest {};
 class SqlPoolTest : public DatabaseTest {};
 
 TEST_F(PoolLease, LendsTheSameConnectionAgain) {
@@ -136,6 +137,19 @@ TEST_F(PoolRevive, ThrowsWhileTheServerRefusesAndLosesNoSlot) {
   }
   CreateDatabaseIfMissing(options);
   EXPECT_TRUE(pool.Acquire(1ms)->IsAlive());
+}
+
+TEST_F(PoolClose, FailsEveryWaiterAndEveryLaterCall) {
+  SqlPool pool(options, 1);
+  const SqlPool::Lease held = pool.Acquire();
+  Background first("Close() must wake a waiter", [&] { pool.Acquire(1h); });
+  Background second("Close() must wake every waiter", [&] { pool.Acquire(1h); });
+  EXPECT_TRUE(first.IsWaiting() && second.IsWaiting());
+  pool.Close();
+  EXPECT_THROW(first.Result(), SqlError);
+  EXPECT_THROW(second.Result(), SqlError);
+  EXPECT_THROW(pool.Acquire(1h), SqlError);
+  EXPECT_THROW(IdOf(*held), SqlError);
 }
 
 TEST_F(SqlPoolTest, ShowsAWrongSettingAtOnce) {

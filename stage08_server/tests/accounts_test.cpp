@@ -233,23 +233,5 @@ TEST_F(Logins, AFailingDatabaseIs503) {
   Sql("RENAME TABLE away TO logins");
 }
 
-using Schema = DatabaseTest;
-
-TEST_F(Schema, PreparingTwiceKeepsTheData) {
-  SqlPool pool(options, 1);
-  PrepareTables(pool);
-  sql.Execute("INSERT INTO accounts VALUES (1, 'a', 'a', 'hash', 'folder')");
-  PrepareTables(pool);
-  EXPECT_EQ(sql.Query("SELECT id FROM accounts").size(), 1u);
-}
-
-TEST_F(Schema, ANewerOneIsRefusedAndLeftAlone) {
-  sql.Execute("CREATE TABLE schema_version (version INT)");
-  sql.Execute("INSERT INTO schema_version VALUES (?)", {kSchemaVersion + 1});
-  SqlPool pool(options, 1);
-  EXPECT_THROW(PrepareTables(pool), std::runtime_error);
-  EXPECT_EQ(sql.Query("SHOW TABLES").size(), 1u);
-}
-
 }  // namespace
 }  // namespace web

@@ -1,5 +1,5 @@
-// SqlConnection is one connection to MySQL or MariaDB. Values travel apart from the SQL,
-// through prepared statements, so no value can ever be taken for SQL:
+// SqlConnection is one connection to MySQL or MariaDB. Values are sent separately from
+// the SQL, through prepared statements, so the server never parses a value as SQL:
 //
 //     connection.Query("SELECT text FROM entries WHERE name = ?", {name});
 //
@@ -13,10 +13,13 @@
 #include <map>
 #include <memory>
 #include <stdexcept>
+#include <stop_token>
 #include <string>
 #include <string_view>
 #include <variant>
 #include <vector>
+
+#include "sqlpool/support/shutdown_on_stop.h"
 
 namespace web {
 
@@ -28,7 +31,11 @@ struct SqlOptions {
   std::string password;
   std::string database;
   std::chrono::seconds timeout{5};     // For connecting, and for each read and write.
-  std::chrono::seconds ping_after{1};  // IsAlive() trusts an answer for this long.
+  std::chrono::seconds ping_after{1};  // IsAlive() pings after this much idle time.
+  // Over TCP, TLS is used if the server offers it. If this names a PEM file, TLS is
+  // required, and the server's certificate must be for `host` and signed by a CA in it.
+  std::string tls_ca{};
+  std::stop_token stop{};  // A stop request makes every call fail at once.
 };
 
 class SqlError : public std::runtime_error {
@@ -48,7 +55,7 @@ class SqlError : public std::runtime_error {
 using SqlValue = std::variant<std::string_view, int64_t>;
 using SqlRow = std::vector<std::string>;  // Numbers come as text, and NULL as "".
 
-// The constructor, Query() and Execute() throw SqlError.
+// The constructor, and each method that sends SQL, throws SqlError.
 class SqlConnection {
  public:
   explicit SqlConnection(const SqlOptions& options);
@@ -61,9 +68,18 @@ class SqlConnection {
   // The same for a statement with no result. Returns how many rows it changed.
   uint64_t Execute(std::string_view sql, const std::vector<SqlValue>& values = {});
 
-  // Pings the server, unless it has just answered and has not hung up since.
-  // False for good once an error has left the connection in doubt.
+  // Prefer the class Transaction, which calls these and cannot forget Rollback().
+  void Begin();
+  void Commit();
+  void Rollback() noexcept;  // Does nothing if no transaction is open.
+
+  // Pings the server, unless it has just answered and has not disconnected since.
+  // Always false after a statement has failed, except with a duplicate key.
   bool IsAlive();
+
+  // False if the session may hold a transaction, a lock, a setting or other state that
+  // would affect the next user of this connection. Sends nothing to the server.
+  bool IsClean() const { return !failed_ && !in_transaction_ && !session_changed_; }
 
  private:
   using Statement = std::unique_ptr<MYSQL_STMT, decltype(&mysql_stmt_close)>;
@@ -71,14 +87,18 @@ class SqlConnection {
   bool CanSkipPing() const;
   MYSQL_STMT* Prepare(std::string_view sql);
   MYSQL_STMT* Run(std::string_view sql, const std::vector<SqlValue>& values);
-  std::vector<SqlRow> FetchRows(MYSQL_STMT* statement);
+  void RunUnprepared(const char* sql);
+  void RefuseFailedTransaction() const;
   [[noreturn]] void Fail(MYSQL_STMT* statement);
 
-  std::unique_ptr<MYSQL, decltype(&mysql_close)> mysql_{nullptr, mysql_close};
+  std::unique_ptr<MYSQL, decltype(&mysql_close)> mysql_;
+  std::unique_ptr<ShutdownOnStop> shutdown_on_stop_;
   std::map<std::string, Statement, std::less<>> statements_;  // Closed before mysql_.
-  bool in_doubt_ = false;
+  bool failed_ = false;  // An error has left the session in an unknown state.
+  bool in_transaction_ = false;
+  bool session_changed_ = false;
   std::chrono::seconds ping_after_;
-  std::chrono::steady_clock::time_point trusted_until_{};
+  std::chrono::steady_clock::time_point skip_ping_until_{};
 };
 
 // Creates `options.database` on the server, unless it is there.

@@ -11,9 +11,11 @@
 #include <condition_variable>
 #include <memory>
 #include <mutex>
+#include <stop_token>
 #include <utility>
 #include <vector>
 
+#include "log/guarded_by.h"
 #include "sqlpool/sql_connection.h"
 
 namespace web {
@@ -43,21 +45,30 @@ class SqlPool {
   // the others when they are first needed. Throws SqlError.
   SqlPool(SqlOptions options, size_t size);
 
-  // A connection that has just proved alive. Throws SqlError if none is free
-  // within `timeout`, or if the server cannot be reached.
+  // Lends a connection that is clean and has just passed IsAlive(). Throws SqlError if
+  // none is free within `timeout`, or if the server cannot be reached.
   Lease Acquire(std::chrono::milliseconds timeout = std::chrono::seconds(5));
+
+  // For shutdown, from any thread. Every Acquire() and every statement, whether it is in
+  // progress or comes later, throws SqlError at once.
+  void Close();
+
+  const SqlOptions& options() const { return options_; }
 
  private:
   friend class PoolLease;  // Tests leases without Revive().
 
+  void ReturnSlot(Slot slot);  // Closes a connection that is not clean, then PutSlot().
   Slot TakeSlot(std::chrono::milliseconds timeout);
-  void ReturnSlot(Slot slot);
+  void PutSlot(Slot slot);
   void Revive(Slot& slot);
 
-  const SqlOptions options_;
-  std::mutex mutex_;  // Guards free_.
+  std::stop_source closed_;  // Each connection gets its token, in options_.stop.
+  SqlOptions options_;       // Never changes after the constructor.
+  std::mutex mutex_;
   std::condition_variable returned_;
-  std::vector<Slot> free_;  // A stack, so that a few connections do most of the work.
+  // A stack, so that a few connections do most of the work.
+  std::vector<Slot> free_ GUARDED_BY(mutex_);
 };
 
 }  // namespace web

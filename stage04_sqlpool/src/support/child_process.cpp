@@ -40,7 +40,7 @@ ChildProcess::~ChildProcess() {
   using namespace std::chrono_literals;
   if (!IsRunning()) return;
   kill(pid_, SIGTERM);
-  const auto deadline = std::chrono::steady_clock::now() + 20s;
+  const auto deadline = std::chrono::steady_clock::now() + 3s;
   while (IsRunning()) {
     if (std::chrono::steady_clock::now() > deadline) kill(pid_, SIGKILL);
     std::this_thread::sleep_for(5ms);

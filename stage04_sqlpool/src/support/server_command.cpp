@@ -1,6 +1,6 @@
 #include "sqlpool/support/server_command.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <cstdlib>
