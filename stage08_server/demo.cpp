@@ -16,7 +16,7 @@
 #include "log/logger.h"
 #include "server/accounts/account_routes.h"
 #include "server/accounts/schema.h"
-#include "server/pages/pages.h"
+#include "server/pages/layout.h"
 #include "sqlpool/private_database.h"
 #include "sqlpool/sql_pool.h"
 #include "threadpool/thread_pool.h"
@@ -90,6 +90,7 @@ void Run(const DemoFlags& flags) {
   SqlPool account_pool(database.options(), kWorkers);
   PrepareTables(account_pool);
   Accounts accounts(account_pool);
+  Layout layout;
   HttpSite site;
   AnnouncePort(listener);
   TcpServer server(std::move(listener),
@@ -101,8 +102,9 @@ void Run(const DemoFlags& flags) {
   site.router.AddBlocking("POST", "/sign", workers, [&](const Request& request) {
     return Sign(book, accounts, request);
   });
-  AddAccountRoutes(site.router, accounts, workers, workers, /*secure_cookies=*/false);
-  AddAssetRoutes(site.router);
+  AddAccountRoutes(site.router, layout, accounts, workers, workers,
+                   /*secure_cookies=*/false);
+  AddLayoutAssets(site.router);
   server.Start([&] { return std::make_unique<HttpSession>(site); });
   stop_signal.Wait();
   server.Stop(std::chrono::seconds(1));

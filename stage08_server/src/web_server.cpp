@@ -2,8 +2,7 @@
 
 #include "log/logger.h"
 #include "server/accounts/account_routes.h"
-#include "server/pages/home_page.h"
-#include "server/pages/pages.h"
+#include "server/support/bundled_site.h"
 #include "server/support/start_up.h"
 #include "server/uploads/upload_routes.h"
 
@@ -25,10 +24,12 @@ WebServer::WebServer(Config config)
 
   site_.keep_alive_max = config_.keep_alive_max;
   site_.trusted_proxy = config_.trusted_proxy;
-  site_.error_page = ErrorPage;
-  AddAssetRoutes(site_.router);
-  if (config_.root.empty()) AddHomePage(site_.router, config_);
+  site_.error_page = [this](int status, std::string_view reason) {
+    return layout_.ErrorPage(status, reason);
+  };
+  AddLayoutAssets(site_.router);
   if (!config_.no_db) SetUpAccounts();
+  if (config_.root.empty()) AddBundledSite(site_.router, layout_, config_);
   site_.router.Add("GET", "/*",
                    [this](const Request& request) { return files_.Serve(request); });
 
@@ -55,9 +56,10 @@ void WebServer::SetUpAccounts() {
   hashing_.emplace(UsableCores() + 2, kHashingQueueSize);
   waiting_.emplace(std::max<size_t>(config_.db_pool, 4), kWaitingQueueSize);
 
-  AddAccountRoutes(site_.router, *accounts_, *hashing_, *waiting_,
+  AddAccountRoutes(site_.router, layout_, *accounts_, *hashing_, *waiting_,
                    config_.secure_cookies);
-  AddUploadRoutes(site_.router, *accounts_, *uploads_, *waiting_, config_.max_upload);
+  AddUploadRoutes(site_.router, layout_, *accounts_, *uploads_, *waiting_,
+                  config_.max_upload);
 }
 
 }  // namespace web

@@ -1,8 +1,8 @@
 // Text that users choose: which names we take, and how it gets into a page.
 #include <gmock/gmock.h>
 
-#include "server/accounts/names.h"
-#include "server/pages/pages.h"
+#include "server/accounts/support/names.h"
+#include "server/pages/layout.h"
 
 namespace web {
 namespace {
@@ -59,47 +59,63 @@ TEST(Names, HaveNoCharacterThatControlsOrReorders) {
   }
 }
 
-TEST(Names, ComposingLeavesInvalidUtf8Alone) { EXPECT_EQ(Composed("a\xff"), "a\xff"); }
+TEST(Names, ComposingLeavesInvalidUtf8Alone) {
+  EXPECT_EQ(NormalizeNfc("a\xff"), "a\xff");
+}
 
 TEST(Names, ComposingLeavesLongTextAloneSinceItWouldTakeQuadraticTime) {
   const std::string start(1021, 'x');
-  EXPECT_EQ(Composed(start + "e\u0301"), start + "\u00e9");
-  EXPECT_EQ(Composed(start + "xe\u0301"), start + "xe\u0301");
+  EXPECT_EQ(NormalizeNfc(start + "e\u0301"), start + "\u00e9");
+  EXPECT_EQ(NormalizeNfc(start + "xe\u0301"), start + "xe\u0301");
 }
 
-std::string LoginForm(const Markup& name, const Markup& error) {
-  return Markup::Fill("login.html", {{"username", name}, {"error", error}}).html();
+constexpr PageFile kForm = {"form.html", R"(<input value="{{name}}"><p>{{error}}</p>)"};
+
+Markup FilledForm(const Markup& name, const Markup& error) {
+  return Markup::Fill(kForm, {{"name", name}, {"error", error}});
 }
 
 TEST(Templates, TextCannotLeaveItsElementOrAttribute) {
-  const std::string html = LoginForm("\"><b>", "<b>x</b>");
+  const std::string html = FilledForm("\"><b>", "<b>x</b>").html();
   EXPECT_THAT(html, HasSubstr("value=\"&quot;&gt;&lt;b&gt;\""));
   EXPECT_THAT(html, HasSubstr("&lt;b&gt;x&lt;/b&gt;"));
 }
 
 TEST(Templates, AValueIsNeverExpandedAgain) {
-  const std::string html = LoginForm("{{error}}", "{{username}}");
+  const std::string html = FilledForm("{{error}}", "{{name}}").html();
   EXPECT_THAT(html, HasSubstr("value=\"{{error}}\""));
-  EXPECT_THAT(html, HasSubstr(">{{username}}<"));
+  EXPECT_THAT(html, HasSubstr(">{{name}}<"));
 }
 
 TEST(Templates, MarkupInsideMarkupIsNotEscapedTwice) {
-  const Markup form = Markup::Fill("login.html", {{"username", "a&b"}, {"error", ""}});
-  EXPECT_THAT(Page("Title", form).text, HasSubstr(form.html()));
+  const Markup form = FilledForm("a&b", "");
+  EXPECT_THAT(Layout().Page("Title", form).text, HasSubstr(form.html()));
 }
 
-TEST(Templates, AMissingValueIsAnError) {
-  EXPECT_THROW(Markup::Fill("login.html", {}), std::out_of_range);
+TEST(Templates, AMissingValueOrAnOpenBraceIsAnErrorThatNamesTheFile) {
+  using testing::ThrowsMessage;
+  EXPECT_THAT([] { Markup::Fill(kForm); },
+              ThrowsMessage<std::invalid_argument>("form.html needs a value for name"));
+  const auto fill = [] { Markup::Fill({"a.html", "{{a"}, {{"a", ""}}); };
+  EXPECT_THAT(fill, ThrowsMessage<std::invalid_argument>("a.html has a {{ with no }}"));
+}
+
+TEST(Templates, TheLayoutLinksOnlyToWhatWasAdded) {
+  Layout layout;
+  EXPECT_THAT(layout.Page("Title", "text").text, HasSubstr("<nav>\n  </nav>"));
+  layout.AddLink("/board", "Q&A", "Ask here.");
+  EXPECT_THAT(layout.ErrorPage(404, ""), HasSubstr(R"(<a href="/board">Q&amp;A</a>)"));
+  EXPECT_THAT(layout.cards().html(), HasSubstr("Ask here."));
 }
 
 TEST(Templates, APageIsNotCachedAndRunsOnlyOurScripts) {
-  const std::string fields = Page("Title", "text").fields;
+  const std::string fields = Layout().Page("Title", "text").fields;
   EXPECT_THAT(fields, HasSubstr("Cache-Control: no-store\r\n"));
   EXPECT_THAT(fields, HasSubstr("Content-Security-Policy: default-src 'self'"));
 }
 
 TEST(Templates, AnErrorPageGivesItsReasonAsText) {
-  const std::string html = ErrorPage(404, "<why>");
+  const std::string html = Layout().ErrorPage(404, "<why>");
   EXPECT_THAT(html, HasSubstr("Not Found"));
   EXPECT_THAT(html, HasSubstr("&lt;why&gt;"));
   EXPECT_THAT(html, Not(HasSubstr("{{")));

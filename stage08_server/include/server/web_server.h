@@ -11,6 +11,7 @@
 #include "http/http_session.h"
 #include "server/accounts/accounts.h"
 #include "server/config.h"
+#include "server/pages/layout.h"
 #include "server/uploads/upload_store.h"
 #include "sqlpool/private_database.h"
 
@@ -36,6 +37,7 @@ class WebServer {
   std::unique_ptr<SqlPool> sql_;
   std::optional<Accounts> accounts_;
   std::optional<UploadStore> uploads_;
+  Layout layout_;
   HttpSite site_;
   std::optional<TcpServer> tcp_;
   std::optional<ThreadPool> hashing_;  // Its tasks keep a core busy.

@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include "http/http_error.h"
-#include "server/accounts/names.h"
-#include "server/pages/pages.h"
+#include "server/accounts/support/names.h"
+#include "server_pages.h"
 
 namespace web {
 
@@ -14,17 +14,17 @@ constexpr std::string_view kCookie = "session";
 
 struct FormPage {
   std::string_view title;
-  std::string_view source;
+  PageFile source;
 };
-constexpr FormPage kRegister = {"Register", "register.html"};
-constexpr FormPage kLogin = {"Log in", "login.html"};
+constexpr FormPage kRegister = {"Register", server_pages::kRegisterHtml};
+constexpr FormPage kLogin = {"Log in", server_pages::kLoginHtml};
 
-Response ShowForm(const FormPage& page, std::string_view name = "",
+Response ShowForm(const Layout& layout, const FormPage& page, std::string_view name = "",
                   const char* error = "", int status = 200) {
   if (!IsPrintable(name)) name = "";
-  Response response =
-      Page(page.title, Markup::Fill(page.source, {{"username", name}, {"error", error}}),
-           status);
+  Response response = layout.Page(
+      page.title, Markup::Fill(page.source, {{"username", name}, {"error", error}}),
+      status);
   if (status == 429) {
     response.Add("Retry-After", std::to_string(LoginThrottle::kWindow.count()));
   }
@@ -46,13 +46,13 @@ Response WithCookie(Response response, std::string_view token, bool secure) {
 }
 
 // `attempt` returns a token or throws HttpError, as Register() and LogIn() do.
-Response Submit(const Request& request, const FormPage& page, bool secure,
-                const std::function<std::string(Form&)>& attempt) {
+Response Submit(const Layout& layout, const Request& request, const FormPage& page,
+                bool secure, const std::function<std::string(Form&)>& attempt) {
   Form form = request.ReadForm();
   try {
     return WithCookie(SeeOther("/welcome"), attempt(form), secure);
   } catch (const HttpError& error) {
-    return ShowForm(page, form["username"], error.what(), error.status());
+    return ShowForm(layout, page, form["username"], error.what(), error.status());
   }
 }
 
@@ -63,26 +63,39 @@ std::optional<User> UserOf(const Request& request, Accounts& accounts) {
   return token ? accounts.FindUser(*token) : std::nullopt;
 }
 
-void AddAccountRoutes(Router& router, Accounts& accounts, ThreadPool& hashing,
-                      ThreadPool& waiting, bool secure_cookies) {
-  router.Add("GET", "/register", [](const Request&) { return ShowForm(kRegister); });
-  router.AddBlocking("POST", "/register", hashing, [=, &accounts](const Request& post) {
-    return Submit(post, kRegister, secure_cookies, [&](Form& form) {
-      return accounts.Register(form["username"], form["password"]);
-    });
-  });
+void AddAccountRoutes(Router& router, Layout& layout, Accounts& accounts,
+                      ThreadPool& hashing, ThreadPool& waiting, bool secure_cookies) {
+  router.Add("GET", "/register",
+             [&](const Request&) { return ShowForm(layout, kRegister); });
+  router.AddBlocking(
+      "POST", "/register", hashing, [&, secure_cookies](const Request& post) {
+        return Submit(layout, post, kRegister, secure_cookies, [&](Form& form) {
+          return accounts.Register(form["username"], form["password"]);
+        });
+      });
 
-  router.Add("GET", "/login", [](const Request&) { return ShowForm(kLogin); });
-  router.AddBlocking("POST", "/login", hashing, [=, &accounts](const Request& post) {
-    return Submit(post, kLogin, secure_cookies, [&](Form& form) {
+  router.Add("GET", "/login", [&](const Request&) { return ShowForm(layout, kLogin); });
+  router.AddBlocking("POST", "/login", hashing, [&, secure_cookies](const Request& post) {
+    return Submit(layout, post, kLogin, secure_cookies, [&](Form& form) {
       return accounts.LogIn(form["username"], form["password"], post.client);
     });
   });
 
-  router.AddBlocking("GET", "/welcome", waiting, [&accounts](const Request& request) {
+  router.AddBlocking("GET", "/welcome", waiting, [&](const Request& request) {
     const std::optional<User> user = UserOf(request, accounts);
     if (!user) return SeeOther("/login");
-    return Page("Welcome", Markup::Fill("welcome.html", {{"name", user->name}}));
+    return layout.Page("Welcome",
+                       Markup::Fill(server_pages::kWelcomeHtml,
+                                    {{"name", user->name}, {"cards", layout.cards()}}));
+  });
+
+  layout.AddLoginState();
+  router.AddBlocking("GET", "/_/account", waiting, [&](const Request& request) {
+    const std::optional<User> user = UserOf(request, accounts);
+    const Markup state =
+        user ? Markup::Fill(server_pages::kNavLoggedInHtml, {{"name", user->name}})
+             : Markup::Fill(server_pages::kNavLoggedOutHtml);
+    return Response::Html(state.html()).Add("Cache-Control", "no-store");
   });
 
   router.AddBlocking("POST", "/logout", waiting, [=, &accounts](const Request& request) {

@@ -2,8 +2,8 @@
 
 #include "http/http_error.h"
 #include "log/logger.h"
-#include "server/accounts/names.h"
 #include "server/accounts/secrets.h"
+#include "server/accounts/support/names.h"
 
 namespace web {
 
@@ -45,7 +45,7 @@ std::string Accounts::Register(const std::string& typed_name,
   }
   // The UNIQUE key decides who gets a name. Looking first would let two racers both win.
   Run("INSERT INTO accounts (name, name_key, password_hash, folder) VALUES (?, ?, ?, ?)",
-      {name->shown, name->key, HashPassword(Composed(password)), RandomToken()});
+      {name->shown, name->key, HashPassword(NormalizeNfc(password)), RandomToken()});
   LOG_INFO("registered {}", name->shown);
   return StartLogin(name->key);
 }
@@ -62,7 +62,7 @@ std::string Accounts::LogIn(const std::string& typed_name, const std::string& pa
       Run("SELECT password_hash FROM accounts WHERE name_key = ?", {key});
   // An unknown name is hashed too, or a quick refusal would show which names exist.
   const std::string& hash = rows.empty() ? decoy_hash_ : rows[0][0];
-  const bool is_right = PasswordMatches(Composed(password), hash);
+  const bool is_right = PasswordMatches(NormalizeNfc(password), hash);
 
   // Ask again: guesses that were hashed side by side all passed the first check.
   if (is_right && throttle_.IsBlocked(guesser, now())) throw TooManyMisses();

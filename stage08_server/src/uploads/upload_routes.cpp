@@ -5,7 +5,7 @@
 #include "http/files/file_response.h"
 #include "http/http_error.h"
 #include "server/accounts/account_routes.h"
-#include "server/pages/pages.h"
+#include "server_pages.h"
 
 namespace web {
 
@@ -37,17 +37,19 @@ std::string SizeInWords(uint64_t bytes) {
   return fmt::format("{:.{}g} {}iB", size, size < 999 ? 3 : 4, *unit);
 }
 
-Response ListPage(const UploadStore& store, const User& user, uint64_t max_upload) {
+Response ListPage(const Layout& layout, const UploadStore& store, const User& user,
+                  uint64_t max_upload) {
   Markup rows("");
   for (const auto& [name, size] : store.List(user)) {
-    rows.Append(Markup::Fill("file_row.html", {{"name", name},
-                                               {"url", EncodePath(kPrefix + name)},
-                                               {"size", SizeInWords(size)}}));
+    rows.Append(
+        Markup::Fill(server_pages::kFileRowHtml, {{"name", name},
+                                                  {"url", EncodePath(kPrefix + name)},
+                                                  {"size", SizeInWords(size)}}));
   }
-  return Page("Files",
-              Markup::Fill("files.html", {{"name", user.name},
-                                          {"rows", rows},
-                                          {"max_upload", SizeInWords(max_upload)}}));
+  return layout.Page("Files", Markup::Fill(server_pages::kFilesHtml,
+                                           {{"name", user.name},
+                                            {"rows", rows},
+                                            {"max_upload", SizeInWords(max_upload)}}));
 }
 
 Response Download(const UploadStore& store, const User& user, const Request& request) {
@@ -63,11 +65,13 @@ Response Download(const UploadStore& store, const User& user, const Request& req
 
 }  // namespace
 
-void AddUploadRoutes(Router& router, Accounts& accounts, const UploadStore& store,
-                     ThreadPool& pool, uint64_t max_upload) {
+void AddUploadRoutes(Router& router, Layout& layout, Accounts& accounts,
+                     const UploadStore& store, ThreadPool& pool, uint64_t max_upload) {
+  layout.AddLink("/files", "Files", "Uploads of your own, streamed to disk.");
+  AddAsset(router, server_pages::kFilesJs);
   for (const char* path : {"/files", "/files/"}) {
     router.AddBlocking("GET", path, pool, [&, max_upload](const Request& request) {
-      return ListPage(store, RequireUser(request, accounts), max_upload);
+      return ListPage(layout, store, RequireUser(request, accounts), max_upload);
     });
   }
 

@@ -4,7 +4,7 @@
 #include <sys/file.h>
 
 #include "http/http_error.h"
-#include "server/accounts/names.h"
+#include "server/accounts/support/names.h"
 #include "server/uploads/pending_file.h"
 
 namespace web {

@@ -4,11 +4,12 @@
 
 #include "http/router.h"
 #include "server/accounts/accounts.h"
+#include "server/pages/layout.h"
 #include "server/uploads/upload_store.h"
 
 namespace web {
 
-void AddUploadRoutes(Router& router, Accounts& accounts, const UploadStore& store,
-                     ThreadPool& pool, uint64_t max_upload);
+void AddUploadRoutes(Router& router, Layout& layout, Accounts& accounts,
+                     const UploadStore& store, ThreadPool& pool, uint64_t max_upload);
 
 }  // namespace web

@@ -1,4 +1,4 @@
-#include "server/accounts/names.h"
+#include "server/accounts/support/names.h"
 
 #include <utf8proc.h>
 
@@ -66,7 +66,7 @@ bool IsPrintable(std::string_view text) {
   return points && std::ranges::none_of(*points, IsUnprintable);
 }
 
-std::string Composed(std::string_view text) {
+std::string NormalizeNfc(std::string_view text) {
   // Normalizing a run of accents takes quadratic time. No password of ours is this long.
   return text.size() > 1024 ? std::string(text) : Normalize(text, 0);
 }
@@ -77,7 +77,7 @@ std::optional<UserName> UserName::Parse(std::string_view typed) {
   if (name.shown.size() > 16 * kLongestName || !IsPrintable(name.shown)) {
     return std::nullopt;
   }
-  if (Decode(Composed(name.shown)).value_or(U"").size() > kLongestName) {
+  if (Decode(NormalizeNfc(name.shown)).value_or(U"").size() > kLongestName) {
     return std::nullopt;
   }
 

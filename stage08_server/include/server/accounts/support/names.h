@@ -22,6 +22,6 @@ bool IsPrintable(std::string_view text);
 
 // The same bytes whichever way a keyboard spells "é". Invalid UTF-8, and text of
 // more than 1 KiB, stays as it is.
-std::string Composed(std::string_view text);
+std::string NormalizeNfc(std::string_view text);
 
 }  // namespace web
