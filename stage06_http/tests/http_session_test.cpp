@@ -153,7 +153,7 @@ TEST_F(Replies, ARequestInFlightAtShutdownIsAnsweredAndThenClosed) {
 }
 
 TEST_F(Replies, AnErrorGetsTheSitesPage) {
-  site.error_page = [](int status, auto why) {
+  site.error_page = [](const Request&, int status, auto why) {
     return fmt::format("{} {}", status, why);
   };
   site.router.Add("GET", "/no", [](auto&) -> Response { throw HttpError(409, "Why."); });

@@ -73,13 +73,6 @@ TEST_F(Routing, AnUnknownMethodIs501) {
   EXPECT_EQ(Ask("get", "/page").status, 501);
 }
 
-TEST_F(Routing, AnotherSiteMayReadButNotWrite) {
-  const FieldList foreign = {{"Origin", "http://other.example"}};
-  EXPECT_EQ(Ask("GET", "/page", foreign).status, 200);
-  EXPECT_EQ(Ask("POST", "/page", foreign).status, 403);
-  EXPECT_EQ(Ask("PUT", "/files/a", foreign).status, 403);
-}
-
 TEST(ResponseFields, AValueCannotBreakOutOfItsLine) {
   EXPECT_THROW(Response::Redirect(303, "/\r\nSet-Cookie: a=b"), std::invalid_argument);
 }

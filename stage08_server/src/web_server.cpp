@@ -24,7 +24,7 @@ WebServer::WebServer(Config config)
 
   site_.keep_alive_max = config_.keep_alive_max;
   site_.trusted_proxy = config_.trusted_proxy;
-  site_.error_page = [this](int status, std::string_view reason) {
+  site_.error_page = [this](const Request&, int status, std::string_view reason) {
     return layout_.ErrorPage(status, reason);
   };
   AddLayoutAssets(site_.router);

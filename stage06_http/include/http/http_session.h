@@ -1,53 +1,67 @@
-// HttpSession is HTTP as a Protocol. For one request after another it reads the head,
-// reads the body, calls the route and queues the reply. While a route runs on a pool the
-// connection is paused, so replies leave in the order in which the requests came.
+// HttpSession is HTTP as a Protocol. It takes one request after another through these
+// states. It parses no request until the one before has its reply, so replies leave in
+// the order in which the requests came.
+//
+//     kIdle --> kReadingHead --> kReadingBody --> kReplying --> kIdle
+//                      |            |    ^            ^
+//                      |            v    |            |
+//                      +----------> kWaiting ---------+
 //
 // The Connection owns it, and lends it to one thread at a time.
 #pragma once
 
-#include <functional>
 #include <memory>
-#include <string>
+#include <optional>
+#include <stop_token>
 
 #include "epoll/connection.h"
-#include "http/router.h"
+#include "http/http_site.h"
 #include "http/session/exchange.h"
 
 namespace web {
 
-std::string PlainErrorPage(int status, std::string_view reason);
-
-// What all the sessions of one server share. It must outlive them, and not change.
-struct HttpSite {
-  Router router{};
-  size_t keep_alive_max = 0;    // Requests on one connection; 0 for no limit.
-  std::string trusted_proxy{};  // The one IP address whose X-Forwarded-For is believed.
-  std::function<std::string(int, std::string_view)> error_page = PlainErrorPage;
-};
-
 class HttpSession : public Protocol {
  public:
   explicit HttpSession(const HttpSite& site) : site_(site) {}
-  ~HttpSession() override;
+  ~HttpSession() override { DropExchange(); }
 
   void OnOpen(Connection& connection) override { connection.StartHeaderClock(); }
   bool OnInput(Connection& connection) override;
   bool OnShutdown(Connection& connection) override;
 
  private:
+  friend class LateReply;
+
+  enum class State : uint8_t {
+    kIdle,         // Between two requests. Only in this state is exchange_ null.
+    kReadingHead,  //
+    kReadingBody,  //
+    kWaiting,      // Paused, until a job or a late handler uses its LateReply.
+    kReplying,     // The reply is being queued.
+  };
+
+  // The way of every request, in http_session.cpp.
   bool ReadHead(Connection& connection);
-  void StartBody(Connection& connection);
-  bool ReadBody(Connection& connection);
+  void ChooseRoute(Connection& connection);
+  void Refuse(Connection& connection, Response refusal);
   void AskForBody(Connection& connection);
-  void Offload(Connection& connection, Job job);
+  bool ReadBody(Connection& connection);
+  void Answer(Connection& connection, Response response);
   void Reply(Connection& connection, Response response);
+  std::string ErrorPage(int status, std::string_view reason);
   void DropExchange();
 
+  // Replies that come later, in waiting.cpp.
+  LateReply StartWait(Connection& connection);
+  void EndWait(Connection& connection, std::optional<Response> response);
+  void Offload(Connection& connection, ThreadPool& pool, Job job);
+
   const HttpSite& site_;
-  // Null between requests. Shared, since a job may outlive the connection.
-  std::shared_ptr<Exchange> exchange_;
+  State state_ = State::kIdle;
+  bool stopping_ = false;  // The next reply is the last one.
   size_t replies_ = 0;
-  bool stopping_ = false;
+  std::shared_ptr<Exchange> exchange_;  // Shared, since a job may outlive the connection.
+  std::stop_source client_gone_{std::nostopstate};  // Made anew for each wait.
 };
 
 }  // namespace web

@@ -1,5 +1,6 @@
 // Response is what a handler returns. It is a plain value, free to move between threads.
-// The session adds Date, Content-Length and Connection when it writes it.
+// The session adds Date, Content-Length and Connection when it writes it, and
+// "Cache-Control: no-cache" unless the handler has added its own Cache-Control.
 #pragma once
 
 #include <string>
@@ -28,7 +29,8 @@ struct Response {
   std::string fields{};  // Whole lines: "Name: value\r\n".
   std::string text{};    // The body is this, and then `file`.
   Slice file{};
-  std::string error{};  // The reason, if Error() made it.
+  std::string error{};             // The reason, if Error() made it.
+  bool has_cache_control = false;  // Whether Add() was given that field.
 };
 
 // "Not Found" for 404, and so on.

@@ -52,41 +52,9 @@ Response& Response::Add(std::string_view name, std::string_view value) {
   if (HasControl(name) || HasControl(value)) {
     throw std::invalid_argument("a control character in the field " + std::string(name));
   }
+  if (EqualsIgnoringCase(name, "Cache-Control")) has_cache_control = true;
   fields.append(name).append(": ").append(value).append("\r\n");
   return *this;
-}
-
-std::string_view StatusPhrase(int status) {
-  switch (status) {
-    case 200: return "OK";
-    case 201: return "Created";
-    case 204: return "No Content";
-    case 206: return "Partial Content";
-    case 301: return "Moved Permanently";
-    case 302: return "Found";
-    case 303: return "See Other";
-    case 304: return "Not Modified";
-    case 400: return "Bad Request";
-    case 403: return "Forbidden";
-    case 404: return "Not Found";
-    case 405: return "Method Not Allowed";
-    case 409: return "Conflict";
-    case 412: return "Precondition Failed";
-    case 413: return "Content Too Large";
-    case 414: return "URI Too Long";
-    case 415: return "Unsupported Media Type";
-    case 416: return "Range Not Satisfiable";
-    case 417: return "Expectation Failed";
-    case 422: return "Unprocessable Content";
-    case 429: return "Too Many Requests";
-    case 431: return "Request Header Fields Too Large";
-    case 500: return "Internal Server Error";
-    case 501: return "Not Implemented";
-    case 503: return "Service Unavailable";
-    case 505: return "HTTP Version Not Supported";
-    case 507: return "Insufficient Storage";
-    default: return "";  // Clients go by the number, so the phrase may be empty.
-  }
 }
 
 void WriteHead(const Response& response, std::string_view connection,
@@ -109,6 +77,8 @@ void WriteHead(const Response& response, std::string_view connection,
   }
   add("\r\n");
   add(response.fields);
+  // Without this, a browser may guess how long it can show its copy without asking us.
+  if (!response.has_cache_control) add("Cache-Control: no-cache\r\n");
   add("\r\n");
   output.Append(std::string_view(head.data(), head.size()));
 }

@@ -1,18 +1,57 @@
 #include "http/session/exchange.h"
 
-#include "http/files/file_response.h"
-#include "http/http_error.h"
-#include "log/logger.h"
+#include <span>
 
 namespace web {
 
-std::optional<Response> CallHandler(Exchange& exchange) {
-  const Request& request = exchange.request();
-  return CheckUntaggedPage(request, exchange.route->handler(request));
+namespace {
+
+Response CallWrapped(std::span<const Wrapper> wrappers, const Handler& handler,
+                     const Request& request) {
+  if (wrappers.empty()) return handler(request);
+  return wrappers.front()(request, [&](const Request& passed) {
+    return CallWrapped(wrappers.subspan(1), handler, passed);
+  });
+}
+
+}  // namespace
+
+bool Exchange::StartJob() {
+  JobState expected = JobState::kQueued;
+  return job_state.compare_exchange_strong(expected, JobState::kStarted);
+}
+
+bool Exchange::CancelJob() {
+  JobState seen = job_state;
+  if (seen != JobState::kQueued) return seen == JobState::kCancelled;
+  return job_state.compare_exchange_strong(seen, JobState::kCancelled);
+}
+
+std::optional<Response> RunChecks(const std::vector<RequestCheck>& checks,
+                                  Request& request) {
+  try {
+    for (const RequestCheck& check : checks) {
+      if (std::optional<Response> refusal = check(request)) return refusal;
+    }
+    return std::nullopt;
+  } catch (...) {
+    return ResponseForException();
+  }
+}
+
+std::optional<Response> RunBlockingChecks(Exchange& exchange) {
+  const Route& route = *exchange.route;
+  std::optional<Response> refusal = RunChecks(route.blocking_checks, exchange.request());
+  if (refusal || route.pool != route.check_pool) return refusal;
+  // The next step needs this pool too, so take it now and save a trip through the queue.
+  if (route.open_sink) return OpenSink(exchange);
+  if (exchange.body->done()) return CallHandler(exchange);
+  return std::nullopt;
 }
 
 std::optional<Response> OpenSink(Exchange& exchange) {
   exchange.sink = exchange.route->open_sink(exchange.request());
+  if (!exchange.sink) throw std::logic_error("an upload route made no sink");
   return std::nullopt;
 }
 
@@ -24,17 +63,8 @@ std::optional<Response> FeedSink(Exchange& exchange) {
   return exchange.sink->Finish();
 }
 
-Response ResponseForException() {
-  try {
-    throw;  // Once more, so that the clauses below can tell its type.
-  } catch (const HttpError& error) {
-    return Response::Error(error.status(), error.what());
-  } catch (const std::exception& error) {
-    LOG_ERROR("a handler failed: {}", error.what());
-  } catch (...) {
-    LOG_ERROR("a handler failed with something that is not a std::exception");
-  }
-  return Response::Error(500, "Something went wrong. The server's log says what.");
+std::optional<Response> CallHandler(Exchange& exchange) {
+  return CallWrapped(exchange.site.wrappers, exchange.route->handler, exchange.request());
 }
 
 }  // namespace web

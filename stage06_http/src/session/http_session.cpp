@@ -1,10 +1,6 @@
 #include "http/http_session.h"
 
-#include <fmt/core.h>
-
-#include "http/http_error.h"
-#include "http/session/access_log.h"
-#include "http/support/text.h"
+#include <utility>
 
 namespace web {
 
@@ -14,6 +10,12 @@ namespace {
 
 constexpr size_t kSinkPiece = 512 * 1024;  // How much of an upload we gather for one job.
 
+// Some clients send an empty line after a request. A few of those do not start the next
+// request. More of them do, so that the header's deadline ends an endless supply.
+bool HasRequestStarted(std::string_view input) {
+  return input.size() > 8 || input.find_first_not_of("\r\n") != std::string_view::npos;
+}
+
 // The value of the reply's Connection field. HTTP/1.1 stays open without being told.
 std::string_view ConnectionField(const Request& request, bool stays_open) {
   if (!stays_open) return "close";
@@ -22,62 +24,78 @@ std::string_view ConnectionField(const Request& request, bool stays_open) {
 
 }  // namespace
 
-std::string PlainErrorPage(int status, std::string_view reason) {
-  return fmt::format("<!doctype html><title>{0} {1}</title><h1>{0} {1}</h1><p>{2}</p>\n",
-                     status, StatusPhrase(status), EscapeHtml(reason));
-}
-
-HttpSession::~HttpSession() { DropExchange(); }
-
 bool HttpSession::OnInput(Connection& connection) {
-  if (!exchange_) {
-    if (connection.input().empty()) return false;
-    exchange_ = std::make_shared<Exchange>();
+  if (state_ == State::kIdle) {
+    if (!HasRequestStarted(connection.input().Peek())) return false;
+    exchange_ = std::make_shared<Exchange>(site_);
+    state_ = State::kReadingHead;
   }
   try {
-    return exchange_->body ? ReadBody(connection) : ReadHead(connection);
+    // In the other states the connection is paused, and we are not called.
+    return state_ == State::kReadingHead ? ReadHead(connection) : ReadBody(connection);
   } catch (...) {
-    Reply(connection, ResponseForException());
+    if (state_ == State::kReplying) throw;  // A second reply cannot follow half of one.
+    Answer(connection, ResponseForException());
     return true;
   }
 }
 
 bool HttpSession::OnShutdown(Connection& connection) {
   stopping_ = true;
-  return exchange_ || !connection.input().empty();
+  return state_ != State::kIdle || HasRequestStarted(connection.input().Peek());
 }
 
 bool HttpSession::ReadHead(Connection& connection) {
-  Exchange& exchange = *exchange_;
-  if (!exchange.head.Parse(connection.input())) {
+  if (!exchange_->head.Parse(connection.input())) {
     connection.StartHeaderClock();
     return false;
   }
   connection.StopHeaderClock();
-  Request& request = exchange.request();
+  Request& request = exchange_->request();
   request.received_at = connection.received_at();
   request.client = ClientAddress(request, connection.peer(), site_.trusted_proxy);
-  exchange.route = site_.router.Find(request);
-  StartBody(connection);
+  request.is_from_trusted_proxy = connection.peer() == site_.trusted_proxy;
+  state_ = State::kReadingBody;
+  ChooseRoute(connection);
   return true;
 }
 
-void HttpSession::StartBody(Connection& connection) {
-  Exchange& exchange = *exchange_;
-  const Request& request = exchange.request();
-  const Route* const route = exchange.route;
-  const bool is_large = request.content_length > Route::kMaxBodyInMemory;
-  if (!route && (request.expects_continue || is_large)) {
-    // We would refuse it anyway, so the client can keep its body.
-    Reply(connection, site_.router.AnswerUnrouted(request));
-    return;
+void HttpSession::ChooseRoute(Connection& connection) {
+  Request& request = exchange_->request();
+  if (auto refusal = RunChecks(site_.checks, request)) {
+    return Refuse(connection, std::move(*refusal));
   }
-  exchange.body.emplace(request, route ? route->max_body : Route::kMaxBodyInMemory);
-  if (route && route->open_sink) {
-    Offload(connection, OpenSink);
+  const Route* const route = exchange_->route = site_.router.Find(request);
+  if (route == nullptr) return Refuse(connection, site_.router.AnswerUnrouted(request));
+  if (route->pattern.has_parameters()) {
+    request.parameters = route->pattern.Parameters(request.path);
+  }
+  if (auto refusal = RunChecks(route->checks, request)) {
+    return Refuse(connection, std::move(*refusal));
+  }
+
+  exchange_->body.emplace(request, route->max_body);
+  if (route->check_pool != nullptr) {
+    Offload(connection, *route->check_pool, RunBlockingChecks);
+  } else if (route->open_sink) {
+    Offload(connection, *route->pool, OpenSink);
   } else {
     AskForBody(connection);
   }
+}
+
+// Refuses a request whose body is still to come. Discarding a small body first keeps the
+// connection usable. For any other body it is cheaper to reply at once, and close.
+void HttpSession::Refuse(Connection& connection, Response refusal) {
+  Exchange& exchange = *exchange_;
+  const Request& request = exchange.request();
+  const bool is_upload = exchange.route != nullptr && exchange.route->open_sink;
+  if (is_upload || request.expects_continue ||
+      request.content_length > Route::kMaxBodyInMemory) {
+    return Answer(connection, std::move(refusal));
+  }
+  exchange.body.emplace(request, Route::kMaxBodyInMemory);
+  exchange.refusal = std::move(refusal);
 }
 
 void HttpSession::AskForBody(Connection& connection) {
@@ -89,20 +107,41 @@ void HttpSession::AskForBody(Connection& connection) {
 bool HttpSession::ReadBody(Connection& connection) {
   Exchange& exchange = *exchange_;
   Request& request = exchange.request();
-  const bool done = exchange.body->Parse(connection.input(), request.body);
+  const Route* const route = exchange.route;
+  std::string discarded;
+  const bool keeps_body = !exchange.refusal && route->keeps_body;
+  const bool done =
+      exchange.body->Parse(connection.input(), keeps_body ? request.body : discarded);
 
-  if (exchange.sink && (done || request.body.size() >= kSinkPiece)) {
-    Offload(connection, FeedSink);
-  } else if (!done) {
-    return false;
-  } else if (!exchange.route) {
-    Reply(connection, site_.router.AnswerUnrouted(request));
-  } else if (exchange.route->pool) {
-    Offload(connection, CallHandler);
+  if (!done && !(exchange.sink && request.body.size() >= kSinkPiece)) return false;
+  if (exchange.refusal) {
+    Answer(connection, std::move(*exchange.refusal));
+  } else if (route->open_sink) {
+    Offload(connection, *route->pool, exchange.sink ? FeedSink : OpenSink);
+  } else if (route->pool != nullptr) {
+    Offload(connection, *route->pool, CallHandler);
+  } else if (route->late_handler) {
+    route->late_handler(request, StartWait(connection));
   } else {
-    Reply(connection, *CallHandler(exchange));
+    Answer(connection, *CallHandler(exchange));
   }
   return true;
+}
+
+// Every reply passes through here, whoever made it.
+void HttpSession::Answer(Connection& connection, Response response) {
+  Request& request = exchange_->request();
+  if (state_ == State::kReadingHead) request.fields = {};  // They are incomplete.
+  if (state_ == State::kWaiting) connection.Resume();      // The wait failed to start.
+  state_ = State::kReplying;
+  try {
+    for (const Filter& filter : site_.filters) filter(request, response);
+  } catch (...) {
+    response = ResponseForException();
+  }
+  CheckUntaggedReply(request, response);
+  if (response.fields.size() > kMaxReplyFields) response = RefuseLargeHead(response);
+  Reply(connection, std::move(response));
 }
 
 // Task 7 [Replies]: queue the reply, and decide whether the connection stays open.
@@ -113,9 +152,7 @@ void HttpSession::Reply(Connection& connection, Response response) {
   const bool stays_open = fully_read && request.keep_alive && !stopping_ &&
                           ++replies_ != site_.keep_alive_max;
 
-  if (!response.error.empty()) {
-    response.text = site_.error_page(response.status, response.error);
-  }
+  if (!response.error.empty()) response.text = ErrorPage(response.status, response.error);
   LogAccess(connection, request, response);
   WriteHead(response, ConnectionField(request, stays_open), connection.output());
   if (request.method != "HEAD"sv && response.MayHaveBody()) {
@@ -131,39 +168,22 @@ void HttpSession::Reply(Connection& connection, Response response) {
   DropExchange();
 }
 
-// ---- Work on a pool.
-
-void HttpSession::Offload(Connection& connection, Job job) {
-  // The worker touches only the exchange. `this` is used back on the loop, in a task that
-  // runs only if the connection, and so this session, is still there.
-  auto work = [this, job, exchange = exchange_, handle = connection.handle()] {
-    std::optional<Response> response;
-    try {
-      response = job(*exchange);
-    } catch (...) {
-      response = ResponseForException();
-    }
-    if (response) exchange->sink.reset();  // Here, since it may wait for the disk.
-    handle.Post([this, response = std::move(response)](Connection& same) mutable {
-      same.Resume();
-      if (response) {
-        Reply(same, std::move(*response));
-      } else {
-        AskForBody(same);
-      }
-    });
-  };
-  if (!exchange_->route->pool->TrySubmit(std::move(work))) {
-    throw HttpError(503, "The server is too busy. Try again in a moment.");
-  }
-  connection.Pause();
+std::string HttpSession::ErrorPage(int status, std::string_view reason) {
+  return site_.error_page(exchange_->request(), status, reason);
 }
 
 void HttpSession::DropExchange() {
-  // Throwing away half an upload can take the disk a while, so the pool does that too.
-  if (exchange_ && exchange_->route && exchange_->route->open_sink) {
-    ThreadPool& pool = *exchange_->route->pool;
-    pool.TrySubmit([dropped = std::move(exchange_)] {});
+  if (state_ == State::kIdle) return;
+  state_ = State::kIdle;
+  std::exchange(client_gone_, std::stop_source(std::nostopstate)).request_stop();
+  if (exchange_->CancelJob()) {
+    // The job stays in the queue until a worker skips it. Free the request's memory now.
+    Request& request = exchange_->request();
+    request.attachments = std::exchange(request, {}).attachments;
+  }
+  // Deleting half an upload can wait for the disk, so the pool destroys the sink.
+  if (const Route* route = exchange_->route; route != nullptr && route->open_sink) {
+    route->pool->TrySubmit([dropped = std::move(exchange_)] {});
   }
   exchange_.reset();
 }

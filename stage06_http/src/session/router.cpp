@@ -1,6 +1,7 @@
 #include "http/router.h"
 
 #include <algorithm>
+#include <stdexcept>
 
 namespace web {
 
@@ -11,48 +12,82 @@ namespace {
 constexpr std::string_view kKnownMethods[] = {"GET",    "HEAD",    "POST",  "PUT",
                                               "DELETE", "OPTIONS", "PATCH", "TRACE"};
 
-bool Matches(std::string_view pattern, std::string_view path) {
-  if (!pattern.ends_with('*')) return path == pattern;
-  return path.starts_with(pattern.substr(0, pattern.size() - 1));
-}
-
-// Any page on the web can make a browser post to us. Only ours may change things.
-bool IsForged(const Request& request) {
-  const std::string_view method = request.method;
-  return method != "GET" && method != "HEAD" && method != "OPTIONS" &&
-         request.IsFromAnotherSite();
-}
-
 }  // namespace
 
-void Router::Add(std::string method, std::string path, Handler handler) {
-  routes_.push_back({std::move(method), std::move(path), std::move(handler)});
+Route& Route::AddCheck(RequestCheck check) {
+  checks.push_back(std::move(check));
+  return *this;
 }
 
-void Router::AddBlocking(std::string method, std::string path, ThreadPool& pool,
-                         Handler handler) {
-  routes_.push_back({std::move(method), std::move(path), std::move(handler), &pool});
+Route& Route::AddBlockingCheck(ThreadPool& workers, RequestCheck check) {
+  if (check_pool != nullptr && check_pool != &workers) {
+    throw std::invalid_argument("the blocking checks of a route must share one pool");
+  }
+  check_pool = &workers;
+  blocking_checks.push_back(std::move(check));
+  return *this;
 }
 
-void Router::AddUpload(std::string method, std::string path, ThreadPool& pool,
-                       uint64_t max_body, SinkOpener open_sink) {
-  routes_.push_back(
-      {std::move(method), std::move(path), {}, &pool, std::move(open_sink), max_body});
+Route& Route::AddWrapper(Wrapper wrapper) {
+  if (!handler) throw std::invalid_argument("an upload or a late route takes no wrapper");
+  handler = [wrapper = std::move(wrapper), next = handler](const Request& request) {
+    return wrapper(request, next);
+  };
+  return *this;
 }
 
-const std::string* Router::OwningPath(std::string_view path) const {
+Route& Route::LimitBody(uint64_t bytes) {
+  max_body = bytes;
+  return *this;
+}
+
+Route& Route::IgnoreBody() {
+  keeps_body = false;
+  return *this;
+}
+
+Route& Router::Add(std::string method, std::string pattern, Handler handler) {
+  CheckRouteMethod(method);
+  const bool keeps_body = method != "GET";
+  return routes_.emplace_back(Route{.method = std::move(method),
+                                    .pattern = PathPattern(std::move(pattern)),
+                                    .handler = std::move(handler),
+                                    .keeps_body = keeps_body});
+}
+
+Route& Router::AddBlocking(std::string method, std::string pattern, ThreadPool& pool,
+                           Handler handler) {
+  Route& route = Add(std::move(method), std::move(pattern), std::move(handler));
+  route.pool = &pool;
+  return route;
+}
+
+Route& Router::AddLate(std::string method, std::string pattern, LateHandler handler) {
+  Route& route = Add(std::move(method), std::move(pattern), nullptr);
+  route.late_handler = std::move(handler);
+  return route;
+}
+
+Route& Router::AddUpload(std::string method, std::string pattern, ThreadPool& pool,
+                         uint64_t max_body, SinkOpener open_sink) {
+  Route& route = AddBlocking(std::move(method), std::move(pattern), pool, nullptr);
+  route.open_sink = std::move(open_sink);
+  return route.LimitBody(max_body);
+}
+
+const PathPattern* Router::FirstMatch(std::string_view path) const {
   for (const Route& route : routes_) {
-    if (Matches(route.path, path)) return &route.path;
+    if (route.pattern.Matches(path)) return &route.pattern;
   }
   return nullptr;
 }
 
 const Route* Router::Find(const Request& request) const {
-  const std::string* const path = OwningPath(request.path);
-  if (path == nullptr || IsForged(request)) return nullptr;
+  const PathPattern* const pattern = FirstMatch(request.path);
+  if (pattern == nullptr) return nullptr;
   const std::string_view method = request.method == "HEAD"sv ? "GET"sv : request.method;
   for (const Route& route : routes_) {
-    if (route.path == *path && route.method == method) return &route;
+    if (route.pattern == *pattern && route.method == method) return &route;
   }
   return nullptr;
 }
@@ -61,14 +96,13 @@ Response Router::AnswerUnrouted(const Request& request) const {
   if (std::ranges::count(kKnownMethods, request.method) == 0) {
     return Response::Error(501, "This server does not know that method.");
   }
-  if (IsForged(request)) return Response::Error(403, "Another site sent this request.");
-  if (request.path == "*") return {};  // OPTIONS * only asks whether we are here.
-  const std::string* const path = OwningPath(request.path);
-  if (path == nullptr) return Response::NotFound();
+  if (request.path == "*") return {};  // OPTIONS * only asks whether the server is up.
+  const PathPattern* const pattern = FirstMatch(request.path);
+  if (pattern == nullptr) return Response::NotFound();
 
   std::string allowed;
   for (const Route& route : routes_) {
-    if (route.path != *path) continue;
+    if (route.pattern != *pattern) continue;
     allowed += route.method == "GET" ? "GET, HEAD, " : route.method + ", ";
   }
   allowed += "OPTIONS";

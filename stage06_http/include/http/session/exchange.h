@@ -1,34 +1,47 @@
 // Exchange is one request, from its first byte to its reply.
 //
-// The session owns it. While one of the jobs below runs on a pool, that worker
-// shares it, and the session leaves it alone.
+// The session owns it. While one of the jobs below runs on a pool, that worker shares it,
+// and the session does not touch it.
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <optional>
 
+#include "http/http_site.h"
 #include "http/message/body_parser.h"
 #include "http/message/request_parser.h"
-#include "http/router.h"
 
 namespace web {
 
 struct Exchange {
+  enum class JobState { kNone, kQueued, kStarted, kCancelled };
+
+  explicit Exchange(const HttpSite& shared) : site(shared) {}
   Request& request() { return head.request(); }
 
+  // A worker and the session may both try to take a queued job. Only one succeeds.
+  bool StartJob();
+  bool CancelJob();  // Also true if it was cancelled before.
+
+  const HttpSite& site;
   RequestParser head;
-  std::optional<BodyParser> body;  // Once the head is complete.
+  std::optional<BodyParser> body;  // Set once the head has been accepted.
   const Route* route = nullptr;
+  std::optional<Response> refusal;  // To be sent when the body has been discarded.
   std::unique_ptr<BodySink> sink;
+  std::atomic<JobState> job_state = JobState::kNone;
 };
+
+// The reply of the first check that refuses the request, if one does.
+std::optional<Response> RunChecks(const std::vector<RequestCheck>& checks,
+                                  Request& request);
 
 // A job calls the route. It returns the reply, or nothing if it wants more of the body.
 using Job = std::optional<Response> (*)(Exchange&);
-std::optional<Response> CallHandler(Exchange& exchange);  // The whole body has come.
-std::optional<Response> OpenSink(Exchange& exchange);     // An upload's head has.
-std::optional<Response> FeedSink(Exchange& exchange);     // A piece of its body has.
-
-// The reply for the exception that is being handled. Call it only in a catch block.
-Response ResponseForException();
+std::optional<Response> RunBlockingChecks(Exchange& exchange);  // After the head.
+std::optional<Response> OpenSink(Exchange& exchange);           // After an upload's head.
+std::optional<Response> FeedSink(Exchange& exchange);     // After each piece of its body.
+std::optional<Response> CallHandler(Exchange& exchange);  // After the whole body.
 
 }  // namespace web
