@@ -10,6 +10,7 @@
 
 #include "database_fixture.h"
 #include "sqlpool/sql_pool.h"
+#include "sqlpool/support/child_process.h"
 #include "support/background.h"
 
 namespace web {

@@ -12,9 +12,8 @@
 #include <thread>
 #include <vector>
 
-#include "buffer/unique_fd.h"
 #include "sqlpool/sql_connection.h"
-#include "sqlpool/support/child_process.h"
+#include "sqlpool/support/database_folder.h"
 
 namespace web {
 
@@ -23,19 +22,15 @@ class PrivateDatabase {
   // Keeps the data in `folder`, and returns once the server answers.
   // Throws an exception that gives the cause and the fix.
   explicit PrivateDatabase(const std::filesystem::path& folder);
-  ~PrivateDatabase();
+  ~PrivateDatabase();  // Stops the server. Takes a few seconds at most.
 
   // How to connect.
   const SqlOptions& options() const { return options_; }
 
  private:
-  void ClaimFolder();
-  void WaitUntilItAnswers(ChildProcess& server);
   void Supervise(const std::vector<std::string>& command, std::promise<void> started);
 
-  const std::filesystem::path folder_;
-  UniqueFd folder_fd_;  // Locked while we run.
-  UniqueFd log_fd_;     // Locked while our server runs, which may be a little longer.
+  const DatabaseFolder folder_;
   SqlOptions options_;
   std::promise<void> stop_;
   std::thread supervisor_;

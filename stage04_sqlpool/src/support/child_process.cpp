@@ -7,13 +7,14 @@
 #include <chrono>
 #include <csignal>
 #include <thread>
+#include <utility>
 
 #include "buffer/unique_fd.h"
 
 namespace web {
 
 ChildProcess::ChildProcess(std::vector<std::string> command, int output_fd) {
-  // Build this now. After fork() another thread may hold malloc's lock, for ever.
+  // The child must not allocate: it may inherit malloc's lock in the locked state.
   std::vector<char*> argv;
   argv.reserve(command.size() + 1);
   for (std::string& word : command) argv.push_back(word.data());
@@ -23,7 +24,9 @@ ChildProcess::ChildProcess(std::vector<std::string> command, int output_fd) {
   pid_ = Check(fork(), "cannot start " + command[0]);
   if (pid_ > 0) return;
 
-  setsid();  // Ctrl-C must reach only us: we still need the child while we shut down.
+  // The signals of our terminal (Ctrl-C, and SIGHUP when it closes) must not reach the
+  // child, since we still need it while we shut down. So it gets a session of its own.
+  setsid();
   prctl(PR_SET_PDEATHSIG, SIGTERM);
   if (getppid() != parent) _exit(1);  // The parent died before the line above.
   sigset_t none;
@@ -37,14 +40,21 @@ ChildProcess::ChildProcess(std::vector<std::string> command, int output_fd) {
 }
 
 ChildProcess::~ChildProcess() {
-  using namespace std::chrono_literals;
   if (!IsRunning()) return;
   kill(pid_, SIGTERM);
-  const auto deadline = std::chrono::steady_clock::now() + 3s;
+  kill(pid_, SIGCONT);  // A process that was stopped by SIGSTOP cannot act on SIGTERM.
+  if (WaitFor(kTimeToStop)) return;
+  kill(pid_, SIGKILL);
+  WaitFor(kTimeToStop);  // Even SIGKILL waits for a disk that does not answer.
+}
+
+bool ChildProcess::WaitFor(std::chrono::seconds timeout) {
+  const auto deadline = std::chrono::steady_clock::now() + timeout;
   while (IsRunning()) {
-    if (std::chrono::steady_clock::now() > deadline) kill(pid_, SIGKILL);
-    std::this_thread::sleep_for(5ms);
+    if (std::chrono::steady_clock::now() > deadline) return false;
+    std::this_thread::sleep_for(std::chrono::milliseconds(5));
   }
+  return true;
 }
 
 bool ChildProcess::IsRunning() {

@@ -1,6 +1,7 @@
 """Looks into the private database of a running server."""
 
 import os
+import shutil
 import signal
 import subprocess
 from contextlib import contextmanager
@@ -8,7 +9,8 @@ from pathlib import Path
 
 from .waiting import PATIENCE, wait_until
 
-CLIENT = ["mariadb", "--no-defaults", "--protocol=socket", "--socket=mysql.sock",
+CLIENT = ["mariadb" if shutil.which("mariadb") else "mysql",
+          "--no-defaults", "--protocol=socket", "--socket=mysql.sock",
           "--user=root", "--batch", "--skip-column-names", "--unbuffered",
           "--default-character-set=utf8mb4"]
 
