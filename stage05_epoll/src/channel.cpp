@@ -3,8 +3,8 @@
 namespace web {
 
 Channel::~Channel() {
-  // close() alone would not do: a forked child may hold a copy of the descriptor, and
-  // epoll would go on reporting it, with a pointer to this dead object.
+  // close() alone is not enough: a forked child may hold a copy of the descriptor, and
+  // epoll would go on reporting it, with a pointer to this destroyed object.
   if (added_) loop_.epoller().Remove(fd_);
 }
 

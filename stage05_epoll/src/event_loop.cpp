@@ -2,6 +2,9 @@
 
 #include <sys/eventfd.h>
 
+#include <cstdio>
+#include <cstdlib>
+
 #include "epoll/channel.h"
 #include "threadpool/thread_pool.h"
 
@@ -10,6 +13,12 @@ namespace web {
 EventLoop::EventLoop()
     : wakeup_(Check(eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC), "eventfd")) {
   epoller_.Add(wakeup_.get(), EPOLLIN, nullptr);
+}
+
+void EventLoop::AssertOnLoopThread() const {
+  if (thread_ == std::this_thread::get_id()) return;
+  std::fputs("an EventLoop was used by another thread; use Post()\n", stderr);
+  std::abort();
 }
 
 // Task 2 [EventLoopTest]: call the Channel behind each event; run posted tasks last.
@@ -37,7 +46,7 @@ void EventLoop::Post(Task task) {
 
 // Task 2 [EventLoopTest]: take the queued tasks and run them, missing no wake-up.
 void EventLoop::RunPosted() {
-  // Clear the wake-up first. Cleared after the swap, it could be a newer task's.
+  // Clear the wake-up first. After the swap, we could clear that of a newer task.
   eventfd_t count = 0;
   eventfd_read(wakeup_.get(), &count);
 

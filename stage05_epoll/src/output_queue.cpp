@@ -9,8 +9,16 @@
 namespace web {
 
 namespace {
-constexpr size_t kMostParts = 128;            // In one gathered write.
-constexpr uint64_t kMostBytes = 1024 * 1024;  // Of one slice, in one system call.
+
+constexpr size_t kMaxParts = 128;            // Slices in one sendmsg().
+constexpr uint64_t kMaxBytes = 1024 * 1024;  // Bytes of one slice in one system call.
+constexpr uint64_t kOpenFileWeight = 64 * 1024;
+
+uint64_t WeightOf(const Slice& slice) {
+  if (!slice.owner) return slice.size;
+  return std::max(slice.size, slice.copy_size > 0 ? slice.copy_size : kOpenFileWeight);
+}
+
 }  // namespace
 
 void OutputQueue::Append(std::string_view text) {
@@ -19,31 +27,44 @@ void OutputQueue::Append(std::string_view text) {
   text_.Append(text);
   slices_.back().size += text.size();
   size_ += text.size();
+  weight_ += text.size();
 }
 
 void OutputQueue::Append(Slice slice) {
   if (slice.size == 0) return;
-  size_ += slice.size;
   slices_.push_back(std::move(slice));
+  size_ += slices_.back().size;
+  weight_ += WeightOf(slices_.back());
+}
+
+size_t OutputQueue::MemoryHeld() const {
+  size_t bytes = text_.capacity() + slices_.capacity() * sizeof(Slice);
+  for (const Slice& slice : slices_) {
+    if (slice.owner) bytes += slice.copy_size / slice.owner.use_count();
+  }
+  return bytes;
 }
 
 ssize_t OutputQueue::SendTo(int socket, bool closing) {
   const ssize_t sent =
       slices_.front().file >= 0 ? SendFile(socket) : SendGathered(socket, closing);
-  if (sent > 0) Consume(static_cast<uint64_t>(sent));
+  if (sent <= 0) return sent;
+  Consume(static_cast<uint64_t>(sent));
+  weight_ = 0;
+  for (const Slice& slice : slices_) weight_ += WeightOf(slice);
   return sent;
 }
 
-// sendmsg() is writev() with flags. Either sends many pieces of memory as one.
+// sendmsg() is writev() with flags. It sends many pieces of memory in one call.
 ssize_t OutputQueue::SendGathered(int socket, bool closing) const {
-  iovec parts[kMostParts];
+  iovec parts[kMaxParts];
   size_t count = 0;
   uint64_t gathered = 0;
   const char* text = text_.Peek().data();
   for (const Slice& slice : slices_) {
-    if (slice.file >= 0 || count == kMostParts) break;
+    if (slice.file >= 0 || count == kMaxParts) break;
     const char* const start = IsText(slice) ? text : slice.memory + slice.offset;
-    const uint64_t size = std::min(slice.size, kMostBytes);
+    const uint64_t size = std::min(slice.size, kMaxBytes);
     parts[count++] = {const_cast<char*>(start), size};
     gathered += size;
     if (size < slice.size) break;
@@ -62,9 +83,9 @@ ssize_t OutputQueue::SendFile(int socket) const {
   const Slice& slice = slices_.front();
   auto offset = static_cast<off_t>(slice.offset);
   const ssize_t sent =
-      sendfile(socket, slice.file, &offset, std::min(slice.size, kMostBytes));
+      sendfile(socket, slice.file, &offset, std::min(slice.size, kMaxBytes));
   if (sent != 0) return sent;
-  errno = ENODATA;  // The file has been cut short since we promised its length.
+  errno = ENODATA;  // The file is now shorter than the length that we announced.
   return -1;
 }
 

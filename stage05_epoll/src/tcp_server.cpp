@@ -1,32 +1,14 @@
 #include "epoll/tcp_server.h"
 
 #include <csignal>
-#include <future>
+
+#include "epoll/process.h"
 
 namespace web {
 
 namespace {
-
 // A connection has at most one turn queued, so only a very busy loop ever waits for room.
 constexpr size_t kWorkerQueueSize = 65536;
-
-struct CallOnDestruction {
-  explicit CallOnDestruction(Callback to_call) : callback(std::move(to_call)) {}
-  ~CallOnDestruction() {
-    if (callback) callback();
-  }
-  Callback callback;
-};
-
-// The future is ready once `reactor` has no connection left.
-std::future<void> Emptied(Reactor& reactor) {
-  auto promise = std::make_shared<std::promise<void>>();
-  std::future<void> future = promise->get_future();
-  reactor.loop().Post(
-      [&reactor, promise] { reactor.WhenEmpty([promise] { promise->set_value(); }); });
-  return future;
-}
-
 }  // namespace
 
 TcpServer::TcpServer(UniqueFd listener, TcpOptions options)
@@ -37,10 +19,10 @@ TcpServer::TcpServer(UniqueFd listener, TcpOptions options)
   if (options_.model != Model::kLoops) {
     workers_ = std::make_unique<ThreadPool>(options_.threads, kWorkerQueueSize);
   }
-  const size_t loops = workers_ ? 1 : options_.threads;
-  for (size_t i = 0; i < loops; ++i) {
-    reactors_.push_back(std::make_unique<Reactor>(options_, workers_.get()));
+  for (size_t i = 0; i < options_.loops(); ++i) {
+    reactors_.push_back(std::make_shared<Reactor>(options_, workers_.get()));
   }
+  if (workers_) reactors_[0]->loop().Post(UseBatchScheduling);
 }
 
 void TcpServer::Start(ProtocolFactory make_protocol) {
@@ -50,17 +32,18 @@ void TcpServer::Start(ProtocolFactory make_protocol) {
                       HandOver(std::move(socket), std::move(peer));
                     });
   try {
-    // The accepting loop goes last, so that it never hands a client to a missing thread.
+    // The accepting loop starts last, so that the others are there to take its clients.
     for (auto reactor = reactors_.rbegin(); reactor != reactors_.rend(); ++reactor) {
       threads_.emplace_back(&Reactor::Run, reactor->get());
     }
   } catch (...) {
-    acceptor_.reset();
+    StopLoops(Clock::now());
+    JoinThreads();
     throw;
   }
 }
 
-// Deals new clients to the loops in turn. It runs on the first loop.
+// Gives new clients to the loops in rotation. It runs on the first loop.
 void TcpServer::HandOver(UniqueFd socket, std::string peer) {
   Reactor& reactor = *reactors_[next_reactor_];
   Task adopt = [this, &reactor, socket = std::move(socket),
@@ -75,45 +58,32 @@ void TcpServer::HandOver(UniqueFd socket, std::string peer) {
   next_reactor_ = (next_reactor_ + 1) % reactors_.size();
 }
 
-void TcpServer::PostToAll(ConnectionTask task, Callback done) {
-  // Every copy of `counted` shares this. It dies with the last copy, whether that has run
-  // or its connection has closed.
-  const auto countdown = std::make_shared<CallOnDestruction>(std::move(done));
-  const ConnectionTask counted = [task = std::move(task), countdown](Connection& c) {
-    if (c.phase() == Connection::Phase::kOpen) task(c);
-  };
-  PostToEachLoop([counted](Reactor& reactor) { reactor.RunForEach(counted); });
-}
-
-void TcpServer::PostToEachLoop(const std::function<void(Reactor&)>& task) {
+void TcpServer::PostToAll(const ConnectionTask& task) {
   for (const auto& reactor : reactors_) {
-    reactor->loop().Post([task, &target = *reactor] { task(target); });
+    reactor->loop().Post(
+        [&target = *reactor, task = OnlyIfOpen(task)] { target.RunForEach(task); });
   }
 }
 
 void TcpServer::Stop(Clock::duration grace) {
-  if (!acceptor_) return;
-  const TimePoint deadline = Clock::now() + grace;
-
-  std::packaged_task<void()> stop_accepting([this] { acceptor_.reset(); });
-  const std::future<void> stopped = stop_accepting.get_future();
-  reactors_[0]->loop().Post(std::move(stop_accepting));
-  stopped.wait();
-
-  PostToAll([](Connection& connection) { connection.BeginShutdown(); });
-  std::vector<std::future<void>> emptied;
-  for (const auto& reactor : reactors_) emptied.push_back(Emptied(*reactor));
-  for (const auto& future : emptied) future.wait_until(deadline);
-
-  PostToEachLoop([](Reactor& reactor) { reactor.RunForEach(&Connection::Abort); });
-  for (const auto& future : emptied) future.wait();
+  if (threads_.empty()) return;
+  // The accepting loop tells the others, so no new client reaches a loop that has ended.
+  reactors_[0]->loop().Post(
+      [this, deadline = Clock::now() + grace] { StopLoops(deadline); });
+  JoinThreads();
 }
 
-TcpServer::~TcpServer() {
-  Stop(Clock::duration::zero());
-  workers_.reset();  // A worker may still be inside its last Post().
-  PostToEachLoop(&Reactor::Quit);
+void TcpServer::StopLoops(TimePoint deadline) {
+  acceptor_.reset();
+  for (const auto& reactor : reactors_) {
+    reactor->loop().Post([&target = *reactor, deadline] { target.Stop(deadline); });
+  }
+}
+
+void TcpServer::JoinThreads() {
   for (std::thread& thread : threads_) thread.join();
+  threads_.clear();
+  if (workers_) workers_->Shutdown();
 }
 
 }  // namespace web

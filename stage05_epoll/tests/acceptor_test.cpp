@@ -1,4 +1,4 @@
-#include "epoll/acceptor.h"
+#include "epoll/internal/acceptor.h"
 
 #include <sys/resource.h>
 

@@ -1,13 +1,11 @@
-// A Connection knows nothing of epoll, so these tests call its steps by hand.
-#include "epoll/connection.h"
-
+// A TcpConnection knows nothing of epoll, so these tests call its steps by hand.
 #include "fixtures.h"
 
 namespace web {
 namespace {
 
 using namespace std::chrono_literals;
-using Phase = Connection::Phase;
+using Phase = TcpConnection::Phase;
 
 class ConnectionTest : public testing::Test {
  protected:
@@ -27,7 +25,7 @@ class ConnectionTest : public testing::Test {
   TcpOptions options_{.connection_trigger = Trigger::kEdge, .now = [] { return now_; }};
   Journal journal_;
   Client client_;
-  Connection connection_;
+  TcpConnection connection_;
 };
 
 using ConnectionRead = ConnectionTest;
@@ -38,11 +36,18 @@ TEST_F(ConnectionRead, NothingToReadIsNotAnError) {
   EXPECT_TRUE(connection_.WantsToRead());
 }
 
-TEST_F(ConnectionRead, UnderLevelTriggerItReadsOnce) {
+TEST_F(ConnectionRead, UnderLevelTriggerOneReadIsEnough) {
   options_.connection_trigger = Trigger::kLevel;
   client_.Send(std::string(200'000, 'x'));
   connection_.Read();
-  EXPECT_EQ(Unprocessed(), Buffer::kSpillSize);
+  EXPECT_GE(Unprocessed(), Buffer::kSpillSize);  // Reading until EAGAIN is right too.
+}
+
+TEST_F(ConnectionRead, UnderLevelTriggerItNeverPassesTheBudget) {
+  options_.connection_trigger = Trigger::kLevel;
+  client_.Send(std::string(kFlood, 'x'));
+  connection_.Read();
+  EXPECT_LT(Unprocessed(), kFlood) << "if you read more than once, stop at kReadBudget";
 }
 
 TEST_F(ConnectionRead, UnderEdgeTriggerItReadsAllThatWaits) {
@@ -56,7 +61,7 @@ TEST_F(ConnectionRead, UnderEdgeTriggerItReadsAllThatWaits) {
 TEST_F(ConnectionRead, ItStopsAtTheBudgetAndSaysSo) {
   client_.Send(std::string(kFlood, 'x'));
   connection_.Read();
-  EXPECT_GE(Unprocessed(), Connection::kReadBudget);
+  EXPECT_GE(Unprocessed(), TcpConnection::kReadBudget);
   EXPECT_LT(Unprocessed(), kFlood) << "one client must not keep the thread";
   EXPECT_TRUE(connection_.left_input_unread());
   connection_.Read();
@@ -80,11 +85,13 @@ TEST_F(ConnectionRead, AResetFinishesTheConnection) {
   EXPECT_EQ(connection_.phase(), Phase::kFinished);
 }
 
-TEST_F(ConnectionRead, NothingIsReadWhilePaused) {
+TEST_F(ConnectionRead, APausedConnectionWithInputReadsNoMore) {
   client_.Send("x");
-  connection_.Pause();
   connection_.Read();
-  EXPECT_EQ(Unprocessed(), 0u);
+  connection_.Pause();
+  client_.Send("x");
+  connection_.Read();
+  EXPECT_EQ(Unprocessed(), 1u) << "ask WantsToRead() before reading";
 }
 
 TEST_F(ConnectionRead, NothingIsReadWhileTheOutputIsFull) {
@@ -135,11 +142,11 @@ TEST_F(ConnectionWrite, AFullSocketKeepsTheRestForLater) {
 
 TEST_F(ConnectionWrite, ItStopsAtTheBudget) {
   Ends ends = Ends::Tcp();  // Its buffers take several megabytes.
-  Connection roomy(std::move(ends.server), "peer", nullptr, options_);
+  TcpConnection roomy(std::move(ends.server), "peer", nullptr, options_);
   roomy.output().Append(BigReply());
   roomy.Write();
   EXPECT_GT(roomy.bytes_sent(), 0u);
-  EXPECT_LT(roomy.bytes_sent(), 2 * Connection::kWriteBudget)
+  EXPECT_LT(roomy.bytes_sent(), 2 * TcpConnection::kWriteBudget)
       << "one client must not keep the thread";
 }
 
@@ -216,6 +223,25 @@ TEST_F(ConnectionTest, WhateverAProtocolThrowsFinishesTheConnection) {
   client_.Send("throw 42\n");
   EXPECT_NO_THROW(Turn());
   EXPECT_EQ(connection_.phase(), Phase::kFinished);
+}
+
+TEST_F(ConnectionTest, SmallPartsOfOpenFilesFillTheOutput) {
+  const auto file = std::make_shared<int>();
+  int queued = 0;
+  for (; !connection_.IsOutputFull(); ++queued) {
+    connection_.output().Append(Slice{.memory = "x", .size = 1, .owner = file});
+  }
+  EXPECT_EQ(queued, 4) << "each one keeps a descriptor or a mapping";
+  connection_.Write();
+  EXPECT_EQ(connection_.output().weight(), 0u);
+}
+
+TEST_F(ConnectionTest, OneByteOfACopyCountsAsTheWholeCopy) {
+  const size_t size = Connection::kOutputLimit;
+  connection_.output().Append(Slice{
+      .memory = "x", .size = 1, .owner = std::make_shared<int>(), .copy_size = size});
+  EXPECT_TRUE(connection_.IsOutputFull());
+  EXPECT_GE(connection_.MemoryHeld(), size);
 }
 
 TEST_F(ConnectionTest, AnIdleConnectionKeepsNoBuffer) {

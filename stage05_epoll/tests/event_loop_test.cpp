@@ -1,11 +1,15 @@
 #include "epoll/event_loop.h"
 
+#include <fcntl.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 #include <pthread.h>
+#include <sys/eventfd.h>
 
 #include <atomic>
 #include <csignal>
+#include <fstream>
 #include <set>
 
 #include "epoll/channel.h"
@@ -109,8 +113,14 @@ TEST_F(EpollerTest, ASignalIsNotAnError) {
   std::signal(SIGUSR1, before);
 }
 
+}  // namespace
+
 class EventLoopTest : public testing::Test {
  protected:
+  int wakeup() const { return loop_.wakeup_.get(); }
+  std::mutex& mutex() { return loop_.mutex_; }
+  size_t queued() const { return loop_.posted_.size(); }
+
   // Runs the loop on another thread, with no timeout, until `done` holds.
   auto RunUntil(const std::function<bool()>& done) {
     return Background("a posted task must wake the loop", [this, done] {
@@ -123,6 +133,8 @@ class EventLoopTest : public testing::Test {
   SocketPair pair_;
   std::vector<std::string> calls_;
 };
+
+namespace {
 
 TEST_F(EventLoopTest, EachReadyChannelGetsItsOwnEventsOnce) {
   const SocketPair other;
@@ -185,6 +197,48 @@ TEST_F(EventLoopTest, TheWakeUpIsClearedSoThatTheLoopCanSleep) {
   EXPECT_TRUE(loop_.epoller().Wait(0).empty()) << "read the eventfd";
 }
 
+// We stop the loop inside its read of the eventfd, and look at the queue at that moment.
+TEST_F(EventLoopTest, TheWakeUpIsClearedBeforeTheTasksAreTaken) {
+  std::atomic<pid_t> thread = 0;
+  Channel trap(loop_, pair_.ours.get(), [&](uint32_t) {
+    eventfd_t count = 0;
+    eventfd_read(wakeup(), &count);
+    fcntl(wakeup(), F_SETFL, 0);  // Now the next read blocks.
+    thread = gettid();
+  });
+  trap.Watch(EPOLLOUT);
+  loop_.Post([] {});
+  std::atomic<bool> returned = false;
+  Background round("RunPosted() must read the eventfd only once", [&] {
+    loop_.MoveToThisThread();
+    loop_.RunOnce(0);
+    returned = true;
+  });
+  EXPECT_TRUE(Eventually([&] {
+    std::string stat;
+    std::getline(std::ifstream(fmt::format("/proc/self/task/{}/stat", thread.load())),
+                 stat);
+    return returned || stat.find(") S ") != std::string::npos;
+  }));
+  // To clear and to take under one lock is right too.
+  if (const std::unique_lock lock(mutex(), std::try_to_lock); lock) {
+    EXPECT_EQ(queued(), 1u) << "clear the eventfd before you take the tasks, or you may "
+                               "clear the wake-up of a task that you have not taken";
+  }
+  eventfd_write(wakeup(), 1);
+  round.Result();
+}
+
+TEST_F(EventLoopTest, ATaskIsQueuedBeforeTheLoopIsWoken) {
+  std::unique_lock lock(mutex());
+  Background post("Post() must return", [&] { loop_.Post([] {}); });
+  EXPECT_TRUE(post.IsWaiting()) << "lock mutex_ to add to posted_";
+  EXPECT_TRUE(loop_.epoller().Wait(0).empty())
+      << "if you wake the loop first, it may find no task and sleep again";
+  lock.unlock();
+  post.Result();
+}
+
 TEST_F(EventLoopTest, PostWakesASleepingLoop) {
   bool ran = false;
   auto running = RunUntil([&] { return ran; });
@@ -214,6 +268,12 @@ TEST_F(EventLoopTest, AThrowingTaskDoesNotLoseTheNext) {
   loop_.Post([&] { calls_.push_back("next"); });
   loop_.RunOnce(0);
   EXPECT_THAT(calls_, ElementsAre("next"));
+}
+
+TEST(EventLoopDeathTest, UseFromAnotherThreadEndsTheProgram) {
+  testing::GTEST_FLAG(death_test_style) = "threadsafe";
+  const EventLoop loop;
+  EXPECT_DEATH(std::thread([&] { loop.AssertOnLoopThread(); }).join(), "another thread");
 }
 
 TEST_F(EventLoopTest, NoWakeUpIsLostAmongManyThreads) {

@@ -8,7 +8,7 @@
 #include <latch>
 #include <mutex>
 
-#include "epoll/connection.h"
+#include "epoll/internal/tcp_connection.h"
 #include "support/bytes.h"
 #include "support/client.h"
 #include "support/eventually.h"
@@ -65,7 +65,7 @@ struct Ends {
 };
 
 // More than one turn may read, and little enough to wait in Ends::Local() all at once.
-inline constexpr size_t kFlood = Connection::kReadBudget + 2 * Buffer::kSpillSize + 1;
+inline constexpr size_t kFlood = TcpConnection::kReadBudget + 2 * Buffer::kSpillSize + 1;
 
 // What the connections of one test have done.
 struct Journal {
@@ -93,7 +93,7 @@ class Commands : public Protocol {
   void OnOpen(Connection& connection) override {
     const std::lock_guard lock(journal_.mutex);
     journal_.last_handle = connection.handle();
-    journal_.last_fd = connection.fd();
+    journal_.last_fd = static_cast<TcpConnection&>(connection).fd();
     ++journal_.opened;
   }
 

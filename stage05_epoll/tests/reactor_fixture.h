@@ -4,7 +4,7 @@
 #include <fstream>
 #include <future>
 
-#include "epoll/reactor.h"
+#include "epoll/internal/reactor.h"
 #include "fixtures.h"
 #include "support/background.h"
 
@@ -12,14 +12,14 @@ namespace web {
 
 // Keeps no deadline, and counts what the loop asks of it.
 struct CountingTimers : Timers {
-  void Update(const Connection&) override { ++updates; }
+  void Update(const TcpConnection&) override { ++updates; }
   void Forget(uint32_t) override { ++forgotten; }
   std::optional<TimePoint> NextDeadline() const override {
     ++rounds;
     return std::nullopt;
   }
   std::optional<uint32_t> PopExpired(TimePoint) override { return std::nullopt; }
-  void OnExpired(Connection&, TimePoint) override {}
+  void OnExpired(TcpConnection&, TimePoint) override {}
 
   std::atomic<int> updates = 0;
   std::atomic<int> forgotten = 0;
@@ -43,24 +43,16 @@ class ReactorFixture : public testing::TestWithParam<std::tuple<Model, Trigger>>
       return timers;
     };
     if (options_.model != Model::kLoops) workers_ = std::make_unique<ThreadPool>(1, 64);
-    reactor_.emplace(options_, workers_.get());
+    reactor_ = std::make_shared<Reactor>(options_, workers_.get());
     thread_ = std::thread([this] { reactor_->Run(); });
     OnLoop([this] { loop_thread_ = gettid(); });
   }
 
   void TearDown() override {
     Release();
-    std::promise<void> empty;
-    OnLoop([&] {
-      reactor_->RunForEach([](Connection& connection) { connection.Abort(); });
-      reactor_->WhenEmpty([&] { empty.set_value(); });
-    });
-    Background("every turn must end with EndTurn()", [&] {
-      empty.get_future().wait();
-    }).Result();
+    reactor_->loop().Post([this] { reactor_->Stop(Clock::now()); });
+    Background("every lent client must be given back", [&] { thread_.join(); }).Result();
     workers_.reset();
-    reactor_->loop().Post([this] { reactor_->Quit(); });
-    thread_.join();
   }
 
   // Runs `work` on the loop, which meanwhile sees no event, and waits for it.
@@ -77,7 +69,7 @@ class ReactorFixture : public testing::TestWithParam<std::tuple<Model, Trigger>>
     return std::move(ends.client);
   }
 
-  // Whether the loop comes to rest in epoll_wait. One that spins is never in state S.
+  // Whether the loop goes to sleep in epoll_wait. One that spins is never in state S.
   bool LoopSleeps() const {
     return Eventually([this] {
       const int before = timers_->rounds;
@@ -103,7 +95,7 @@ class ReactorFixture : public testing::TestWithParam<std::tuple<Model, Trigger>>
   TcpOptions options_;
   CountingTimers* timers_ = nullptr;
   std::unique_ptr<ThreadPool> workers_;  // One worker, so turns run in a known order.
-  std::optional<Reactor> reactor_;
+  std::shared_ptr<Reactor> reactor_;
   std::thread thread_;
   pid_t loop_thread_ = 0;
   bool released_ = false;

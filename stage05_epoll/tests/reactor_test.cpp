@@ -64,20 +64,22 @@ TEST_P(Models, OnlyTheLoopDestroysAConnection) {
   std::shared_ptr<void> note(nullptr, [&](void*) { destroyer = gettid(); });
   const Client client = Ask([note = std::move(note)](Connection&) {});
   ASSERT_TRUE(Eventually([&] { return destroyer != 0; }));
-  EXPECT_EQ(destroyer, loop_thread_) << "a worker must post EndTurn() to the loop";
+  EXPECT_EQ(destroyer, loop_thread_) << "a worker must end with GiveBack()";
 }
 
 TEST_P(Models, NothingElseGetsAConnectionDuringItsTurn) {
-  Ends ends = Ends::Local();
-  ends.client.Send("hello");
-  bool intruded = false;
-  OnLoop([&] {
-    reactor_->Adopt(std::move(ends.server), "peer",
-                    std::make_unique<OneTurn>([](Connection&) {}));
-    reactor_->RunForEach([&](Connection&) { intruded = true; });
+  std::atomic<bool> in_turn = false;
+  std::atomic<bool> intruded = false;
+  Client client = Ask([&](Connection&) {
+    in_turn = true;
+    const auto intrude = [&](Connection&) { intruded = intruded || in_turn; };
+    reactor_->loop().Post([this, intrude] { reactor_->RunForEach(intrude); });
+    if (workers_) OnLoop([] {});  // The loop has now seen that task.
+    in_turn = false;
   });
-  EXPECT_EQ(ends.client.ReadToEnd(), "hello");
-  EXPECT_FALSE(intruded) << "mark the client as in its turn";
+  EXPECT_EQ(client.ReadToEnd(), "hello");
+  OnLoop([] {});
+  EXPECT_FALSE(intruded) << "call GiveBack() after the worker's last step";
 }
 
 INSTANTIATE_TEST_SUITE_P(, Models, testing::Combine(kModels, kTriggers),
@@ -125,6 +127,22 @@ TEST_P(Rearming, InputPastTheBudgetIsReadWithNoNewEvent) {
       << "under ET, a turn that stopped before EAGAIN must re-arm";
 }
 
+TEST_P(Rearming, InputIsNotLostWhenATaskFillsTheOutputInTheSameRound) {
+  Client client = Adopt();
+  ASSERT_TRUE(Echoes(client));
+  const std::string filler(Connection::kOutputLimit, 'x');
+  const int room = 1024 * 1024;  // So that one write sends it all.
+  setsockopt(journal_.last_fd, SOL_SOCKET, SO_SNDBUF, &room, sizeof room);
+  OnLoop([&] {
+    client.Send("next\n");
+    reactor_->loop().Post([&] {
+      reactor_->RunForEach([&](Connection& full) { full.output().Append(filler); });
+    });
+  });
+  EXPECT_EQ(client.Read(filler.size() + 5).size(), filler.size() + 5)
+      << "under ET, re-arm if left_input_unread()";
+}
+
 TEST_P(Rearming, AFloodDoesNotStarveTheNextClient) {
   struct Witness : Protocol {
     bool OnInput(Connection& connection) override {
@@ -168,7 +186,7 @@ TEST_P(Rearming, AnIdleClientLetsTheLoopSleep) {
 TEST_P(Rearming, APausedClientsInputLetsTheLoopSleep) {
   Client client = Adopt();
   ASSERT_TRUE(Echoes(client, "pause"));
-  client.Send("more\n");
+  client.Send(std::string(3 * Buffer::kSpillSize, 'x'));
   EXPECT_TRUE(LoopSleeps()) << "ask for EPOLLIN only while we would read";
 }
 

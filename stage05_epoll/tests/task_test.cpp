@@ -5,30 +5,27 @@ namespace {
 
 class Tasks : public ReactorFixture {
  protected:
-  // Posts a task that sends a line, with a fallback.
-  void PostLine(ConnectionHandle handle, const std::string& line = "task") {
-    handle.Post(
-        [this, line](Connection& connection) {
-          ++ran_;
-          connection.output().Append(line + "\n");
-        },
-        [this] { ++fell_back_; });
+  // Posts a task that sends a line.
+  void PostLine(const ConnectionHandle& handle, const std::string& line = "task") {
+    handle.Post([this, line, token = token_](Connection& connection) {
+      ++ran_;
+      connection.output().Append(line + "\n");
+    });
   }
 
-  bool FallsBack() {
-    return Eventually([&] { return ran_ + fell_back_ > 0; }) && ran_ == 0;
+  // Whether every task has been destroyed, and none has run.
+  bool IsDropped() {
+    return Eventually([&] { return token_.use_count() == 1; }) && ran_ == 0;
   }
 
   std::atomic<int> ran_ = 0;
-  std::atomic<int> fell_back_ = 0;
+  const std::shared_ptr<int> token_ = std::make_shared<int>();  // Each task has a copy.
 };
 
 TEST_P(Tasks, WhatATaskQueuesIsSentWithNoEvent) {
   Client client = Adopt();
   PostLine(journal_.LastHandle());
   EXPECT_EQ(client.ReadLine(), "task") << "a task must be followed by a turn";
-  OnLoop([] {});
-  EXPECT_EQ(fell_back_, 0);
 }
 
 TEST_P(Tasks, TasksReachTheirOwnConnectionInOrder) {
@@ -52,20 +49,11 @@ TEST_P(Tasks, ResumingAnswersWhatCameDuringThePause) {
   EXPECT_EQ(client.ReadToEnd(), "result\nwaiting\n");
 }
 
-TEST_P(Tasks, TheFallbackRunsIfTheConnectionHasGone) {
+TEST_P(Tasks, ATaskIsDroppedIfTheConnectionHasGone) {
   Adopt().Reset();
   ASSERT_TRUE(Closed(1));
   PostLine(journal_.LastHandle());
-  EXPECT_TRUE(FallsBack());
-}
-
-TEST_P(Tasks, TheFallbackMayBeLeftOut) {
-  Adopt().Reset();
-  ASSERT_TRUE(Closed(1));
-  OnLoop([&] {
-    EXPECT_NO_THROW(reactor_->RunFor(journal_.LastHandle(), [&](auto&) { ++ran_; }, {}));
-  });
-  EXPECT_EQ(ran_, 0);
+  EXPECT_TRUE(IsDropped());
 }
 
 TEST_P(Tasks, ANewClientWithTheSameSlotAndDescriptorGetsNoOldReply) {
@@ -79,7 +67,7 @@ TEST_P(Tasks, ANewClientWithTheSameSlotAndDescriptorGetsNoOldReply) {
   ASSERT_EQ(journal_.LastHandle().slot, old.slot);
   ASSERT_EQ(journal_.last_fd, old_fd);
   PostLine(old, "for the old client");
-  EXPECT_TRUE(FallsBack()) << "compare the generation";
+  EXPECT_TRUE(IsDropped()) << "compare the generation";
   PostLine(journal_.LastHandle(), "for the new client");
   EXPECT_EQ(newcomer.ReadLine(), "for the new client");
 }
@@ -95,14 +83,14 @@ TEST_P(Tasks, ATaskWaitsForTheTurnToEnd) {
   EXPECT_EQ(client.Read(10), "hold\ntask\n");
 }
 
-TEST_P(Tasks, AWaitingTaskFallsBackIfTheTurnClosesTheConnection) {
+TEST_P(Tasks, AWaitingTaskIsDroppedIfTheTurnClosesTheConnection) {
   Client client = Adopt();
   client.Send("hold, abort\n");
   ASSERT_TRUE(Eventually([&] { return journal_.held == 1; }));
   PostLine(journal_.LastHandle());
   if (workers_) OnLoop([] {});
   Release();
-  EXPECT_TRUE(FallsBack()) << "the fallback must wait along with the task";
+  EXPECT_TRUE(IsDropped());
 }
 
 TEST_P(Tasks, AThrowingTaskClosesOnlyItsConnection) {

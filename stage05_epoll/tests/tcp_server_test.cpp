@@ -3,6 +3,7 @@
 
 #include <csignal>
 
+#include "epoll/connection_group.h"
 #include "epoll/process.h"
 #include "fixtures.h"
 #include "support/background.h"
@@ -113,47 +114,55 @@ TEST_P(TcpServerTest, AThrowingProtocolClosesOnlyItsConnection) {
   EXPECT_TRUE(Echoes(clients[2]));
 }
 
-TEST_P(TcpServerTest, ATaskForAllReachesEachClientOnceAndThenCallsBack) {
+TEST_P(TcpServerTest, ATaskForAllReachesEachClientOnce) {
   std::vector<Client> clients = ConnectClients(20);
   std::atomic<int> told = 0;
-  std::atomic<int> told_when_done = 0;
-  server_->PostToAll(
-      [&](Connection& connection) {
-        connection.output().Append("news\n");
-        ++told;
-      },
-      [&] { told_when_done += told; });
+  server_->PostToAll([&](Connection& connection) {
+    connection.output().Append("news\n");
+    ++told;
+  });
   for (Client& client : clients) EXPECT_EQ(client.ReadLine(), "news");
   server_.reset();
-  EXPECT_EQ(told_when_done, 20);
+  EXPECT_EQ(told, 20);
 }
 
-TEST_P(TcpServerTest, ATaskForAllCallsBackWhenThereIsNobody) {
-  std::atomic<bool> done = false;
-  server_->PostToAll([](Connection&) {}, [&] { done = true; });
-  EXPECT_TRUE(Eventually([&] { return done.load(); }));
-}
-
-TEST_P(TcpServerTest, ATaskForAllLeavesOutAClientThatIsBeingClosed) {
+TEST_P(TcpServerTest, NoTaskRunsForAClientThatIsBeingClosed) {
   Client client(port_);
   client.Send("bye\n");
   ASSERT_EQ(client.ReadToEnd(), "bye\n");  // The server now lingers.
   std::atomic<int> told = 0;
-  std::atomic<bool> done = false;
-  server_->PostToAll([&](Connection&) { ++told; }, [&] { done = true; });
-  EXPECT_TRUE(Eventually([&] { return done.load(); }));
+  server_->PostToAll([&](Connection&) { ++told; });
+  journal_.LastHandle().Post([&](Connection&) { ++told; });
+  server_.reset();
   EXPECT_EQ(told, 0);
 }
 
-TEST_P(TcpServerTest, ATaskForAllWaitsForABusyClientThatThenCloses) {
-  Client client(port_);
-  client.Send("hold, abort\n");
-  EXPECT_TRUE(Eventually([&] { return journal_.held == 1; }));
-  std::atomic<bool> done = false;
-  server_->PostToAll([](Connection&) {}, [&] { done = true; });
-  EXPECT_FALSE(Eventually([&] { return done.load(); }, 10ms));
-  journal_.release.count_down();
-  EXPECT_TRUE(Eventually([&] { return done.load(); }));
+TEST_P(TcpServerTest, ATaskForAGroupReachesOnlyItsMembers) {
+  std::vector<Client> clients;
+  ConnectionGroup group;
+  for (int i = 0; i < 9; ++i) {
+    ASSERT_TRUE(Echoes(clients.emplace_back(port_)));
+    if (i % 3 != 0) group.Add(journal_.LastHandle());
+    if (i % 3 == 2) group.Remove(journal_.LastHandle());
+  }
+  group.Post([](Connection& member) { member.output().Append("group\n"); });
+  server_->PostToAll([](Connection& anyone) { anyone.output().Append("all\n"); });
+  for (int i = 0; i < 9; ++i) {
+    EXPECT_EQ(clients[i].ReadLine(), i % 3 == 1 ? "group" : "all");
+  }
+}
+
+TEST_P(TcpServerTest, AGroupDoesNotMistakeANewClientForAnOldMember) {
+  ConnectionGroup group;
+  std::vector<Client> clients = ConnectClients(2);
+  const ConnectionHandle old = journal_.LastHandle();
+  group.Add(old);
+  for (Client& client : clients) client.Reset();
+  ASSERT_TRUE(Eventually([&] { return journal_.closed == 2; }));
+  for (Client& client : clients) ASSERT_TRUE(Echoes(client = Client(port_)));
+  group.Post([](Connection& member) { member.Abort(); });
+  server_->PostToAll([](Connection& anyone) { anyone.output().Append("all\n"); });
+  for (Client& client : clients) EXPECT_EQ(client.ReadLine(), "all");
 }
 
 TEST_P(TcpServerTest, StopClosesIdleClientsAtOnceAndRefusesNewOnes) {
@@ -184,19 +193,22 @@ TEST_P(TcpServerTest, StopLetsABusyProtocolFinish) {
   stop.Result();
 }
 
-TEST_P(TcpServerTest, StopCutsOffWhoeverOutlastsTheGrace) {
+TEST_P(TcpServerTest, StopAbortsAClientThatOutlastsTheGrace) {
   Client client(port_);
   ASSERT_TRUE(Echoes(client, "busy"));
   StartStop(5ms).Result();
   EXPECT_EQ(client.ReadToEnd(), "");
 }
 
-TEST_P(TcpServerTest, AHandleFallsBackAfterStop) {
+TEST_P(TcpServerTest, AHandleIsSafeAfterTheServerHasGone) {
   const std::vector<Client> clients = ConnectClients(1);
+  const auto token = std::make_shared<int>(0);
   StartStop(0s).Result();
-  std::atomic<bool> fell_back = false;
-  journal_.LastHandle().Post([](Connection&) {}, [&] { fell_back = true; });
-  EXPECT_TRUE(Eventually([&] { return fell_back.load(); }));
+  journal_.LastHandle().Post([token](Connection&) { ++*token; });
+  server_.reset();
+  journal_.LastHandle().Post([token](Connection&) { ++*token; });
+  EXPECT_EQ(token.use_count(), 1) << "both tasks must be destroyed";
+  EXPECT_EQ(*token, 0);
 }
 
 INSTANTIATE_TEST_SUITE_P(, TcpServerTest, testing::Combine(kModels, kTriggers, kTriggers),
@@ -207,7 +219,8 @@ INSTANTIATE_TEST_SUITE_P(, TcpServerTest, testing::Combine(kModels, kTriggers, k
                          });
 
 TEST(StopSignalTest, ASignalThatCameEarlyEndsTheWait) {
-  for (const int number : {SIGINT, SIGTERM}) {
+  for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
+    std::signal(number, SIG_DFL);  // The tests may be running under nohup.
     // On a thread of its own, so that the other tests can still be interrupted.
     Background("Wait() must see a pending signal", [number] {
       const StopSignal stop_signal;

@@ -4,6 +4,7 @@
 #include <sys/ioctl.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "log/logger.h"
 
@@ -13,23 +14,23 @@ std::function<std::unique_ptr<Timers>()> ConnectionTimers::Factory(Timeouts time
   return [timeouts] { return std::make_unique<ConnectionTimers>(timeouts); };
 }
 
-// Task 4 [Scheduling]: make sure that the heap rings no later than the nearer deadline.
-void ConnectionTimers::Update(const Connection& connection) {
+// Task 4 [Scheduling]: set the timer to expire no later than the nearer deadline.
+void ConnectionTimers::Update(const TcpConnection& connection) {
   const uint32_t slot = connection.handle().slot;
   const TimePoint deadline =
-      std::min(IdleDeadline(connection), HeaderDeadline(connection));
-  // A deadline that has moved later is left alone: the timer rings early, once, and is
+      std::min(IdleDeadline(connection), ArrivalDeadline(connection));
+  // A deadline that has moved later is left alone: the timer expires early, once, and is
   // set again then. So a busy connection costs the heap nothing.
   if (deadline < heap_.DeadlineOf(slot).value_or(kNever)) heap_.Set(slot, deadline);
 }
 
-// Task 5 [Deadlines]: close the connection if it is really overdue and has no excuse.
-void ConnectionTimers::OnExpired(Connection& connection, TimePoint now) {
-  if (now >= HeaderDeadline(connection)) {
-    LOG_DEBUG("closing {}: its header, or its closing, took too long", connection.peer());
+// Task 5 [Deadlines]: close the connection if it has really missed a deadline.
+void ConnectionTimers::OnExpired(TcpConnection& connection, TimePoint now) {
+  if (now >= ArrivalDeadline(connection)) {
+    LOG_DEBUG("closing {}: it is sending too slowly", connection.peer());
     connection.Abort();
   } else if (now < IdleDeadline(connection)) {
-    return;  // The timer rang early.
+    return;  // The timer expired early.
   } else if (IsStillDownloading(connection) || TryPing(connection, now)) {
     connection.NoteActivity(now);
   } else {
@@ -39,30 +40,38 @@ void ConnectionTimers::OnExpired(Connection& connection, TimePoint now) {
 }
 
 void ConnectionTimers::Forget(uint32_t slot) {
-  heap_.Cancel(slot);  // Or it would ring for whoever has the slot next.
+  heap_.Cancel(slot);  // Or it would expire for the next client in this slot.
   if (slot < records_.size()) records_[slot] = {};
 }
 
-const Timeouts& ConnectionTimers::TimeoutsFor(const Connection& connection) const {
-  return connection.phase() == Connection::Phase::kLingering ? kLingering : timeouts_;
+TimePoint ConnectionTimers::IdleDeadline(const TcpConnection& connection) const {
+  using Phase = TcpConnection::Phase;
+  if (connection.phase() == Phase::kLingering)
+    return connection.active_at() + kLingerIdle;
+  // A paused connection is waiting for us, unless it has output that it does not read.
+  if (connection.phase() == Phase::kPaused && !connection.WantsToWrite()) return kNever;
+  if (timeouts_.idle == kOff) return kNever;
+  return connection.active_at() + timeouts_.idle;
 }
 
-TimePoint ConnectionTimers::IdleDeadline(const Connection& connection) const {
-  const Clock::duration timeout = TimeoutsFor(connection).idle;
-  // A paused connection is waiting for us, not we for it.
-  if (timeout == Clock::duration::zero() || connection.paused()) return kNever;
-  return connection.active_at() + timeout;
+TimePoint ConnectionTimers::ArrivalDeadline(const TcpConnection& connection) const {
+  using Awaited = TcpConnection::Awaited;
+  if (connection.phase() == TcpConnection::Phase::kPaused) return kNever;
+  const TcpConnection::Wait& wait = connection.wait();
+  if (wait.what == Awaited::kHeader && timeouts_.header != kOff) {
+    return wait.since + timeouts_.header;
+  }
+  if (wait.what == Awaited::kBody && timeouts_.idle != kOff) {
+    // The upper limit keeps the sum below from overflowing.
+    const auto bytes = static_cast<int64_t>(std::min<uint64_t>(wait.bytes, 1ULL << 40));
+    return wait.since + timeouts_.idle + bytes * kTimePerBodyByte;
+  }
+  return wait.what == Awaited::kEndOfInput ? wait.since + kLingerTotal : kNever;
 }
 
-TimePoint ConnectionTimers::HeaderDeadline(const Connection& connection) const {
-  const Clock::duration timeout = TimeoutsFor(connection).header;
-  const std::optional<TimePoint> since = connection.waiting_since();
-  return since && timeout != Clock::duration::zero() ? *since + timeout : kNever;
-}
-
-// The kernel may hold megabytes for a slow reader, and wake us only when a third has
-// gone. We then see no activity for seconds, so we ask how far the client has got.
-bool ConnectionTimers::IsStillDownloading(const Connection& connection) {
+// The kernel may hold megabytes for a slow reader, and wake us only when a third of
+// them has been sent. So we see no activity, and must ask how much the client has read.
+bool ConnectionTimers::IsStillDownloading(const TcpConnection& connection) {
   int in_kernel = 0;
   if (ioctl(connection.fd(), SIOCOUTQ, &in_kernel) != 0 || in_kernel == 0) return false;
   const uint64_t delivered = connection.bytes_sent() - static_cast<uint64_t>(in_kernel);
@@ -70,15 +79,15 @@ bool ConnectionTimers::IsStillDownloading(const Connection& connection) {
 }
 
 // Task 5 [Deadlines]: let the protocol ping, unless its last ping is still unanswered.
-bool ConnectionTimers::TryPing(Connection& connection, TimePoint now) {
+bool ConnectionTimers::TryPing(TcpConnection& connection, TimePoint now) {
   Record& record = RecordOf(connection);
-  if (connection.phase() != Connection::Phase::kOpen) return false;
+  if (connection.phase() != TcpConnection::Phase::kOpen) return false;
   if (connection.received_at() < record.pinged_at) return false;
   record.pinged_at = now;
   return connection.protocol().OnIdle(connection);
 }
 
-ConnectionTimers::Record& ConnectionTimers::RecordOf(const Connection& connection) {
+ConnectionTimers::Record& ConnectionTimers::RecordOf(const TcpConnection& connection) {
   const size_t slot = connection.handle().slot;
   if (slot >= records_.size()) records_.resize(slot + 1);
   return records_[slot];

@@ -9,7 +9,7 @@ class Deadlines : public TimersFixture {
   void Pass(Clock::duration time) {
     const TimePoint end = now_ + time;
     for (int rings = 0; IsOpen(); ++rings) {
-      ASSERT_LT(rings, 1000) << "a reprieve must move the deadline on";
+      ASSERT_LT(rings, 1000) << "NoteActivity() must move the deadline on";
       const std::optional<TimePoint> next = timers_->NextDeadline();
       if (!next || *next > end) break;
       now_ = std::max(now_, *next);
@@ -113,6 +113,43 @@ TEST_F(Deadlines, TheHeaderDeadlineHoldsWithTheIdleOneOff) {
   EXPECT_TRUE(ClosesAfter(10s));
 }
 
+TEST_F(Deadlines, ABodyGetsTheIdleTimeoutAndASecondForEach500Bytes) {
+  connection_->StartBodyClock();
+  Turn();
+  Pass(45s);
+  ClientSends(1500);
+  EXPECT_TRUE(ClosesAfter(18s));
+}
+
+TEST_F(Deadlines, ASteadySlowBodyIsNeverClosed) {
+  connection_->StartBodyClock();
+  for (int i = 0; i < 100; ++i) {
+    ClientSends(5000);
+    Pass(10s);
+    ASSERT_TRUE(IsOpen());
+  }
+}
+
+TEST_F(Deadlines, APauseDoesNotCountAgainstABody) {
+  connection_->StartBodyClock();
+  Turn();
+  Pass(20s);
+  ClientSends(500);
+  connection_->Pause();
+  Pass(1h);
+  connection_->Resume();
+  Turn();
+  EXPECT_TRUE(ClosesAfter(41s));
+}
+
+TEST_F(Deadlines, APausedClientThatDoesNotReadItsOutputIsClosed) {
+  connection_->Pause();
+  connection_->output().Append(std::string(4 * kDownload, 'x'));
+  Turn();
+  Pass(1h);
+  EXPECT_FALSE(IsOpen());
+}
+
 TEST_F(Deadlines, WaitingForUsIsNotIdleness) {
   Turn();
   connection_->Pause();
@@ -128,13 +165,13 @@ TEST_F(Deadlines, ASilentLingererIsClosedSoonEvenWithTimeoutsOff) {
   connection_->Close();
   Turn();
   AwaitDelivery();
-  EXPECT_TRUE(ClosesAfter(ConnectionTimers::kLingering.idle));
+  EXPECT_TRUE(ClosesAfter(ConnectionTimers::kLingerIdle));
 }
 
 TEST_F(Deadlines, ATalkativeLingererIsClosedInTheEnd) {
   connection_->Close();
   Turn();
-  for (auto left = ConnectionTimers::kLingering.header; left > 1s; left -= 1s) {
+  for (auto left = ConnectionTimers::kLingerTotal; left > 1s; left -= 1s) {
     Pass(1s);
     ASSERT_TRUE(IsOpen());
     ClientSends();
@@ -154,7 +191,7 @@ TEST_F(Deadlines, ASlowReaderIsNotIdle) {
 TEST_F(Deadlines, AReaderThatHasStalledIsClosed) {
   StartDownload();
   Pass(1h);
-  EXPECT_FALSE(IsOpen()) << "unsent bytes are no excuse unless they are moving";
+  EXPECT_FALSE(IsOpen()) << "unsent bytes count only if the client is reading them";
 }
 
 TEST_F(Deadlines, NeitherAPingNorADownloadExcusesALateHeader) {

@@ -23,12 +23,16 @@ class ServerTimers : public testing::TestWithParam<Model> {
     bool OnInput(Connection& connection) override {
       const std::optional<std::string> line = connection.input().TakeLine();
       if (!line) return false;
+      if (line == "body") connection.StartBodyClock();
       if (line == "hold") {
         test.holding_ = true;
         test.release_.wait();
       }
       connection.output().Append(*line + "\n");
       return true;
+    }
+    void OnBodyTimeout(Connection& connection) override {
+      connection.output().Append("too slow\n");
     }
     ServerTimers& test;
   };
@@ -51,11 +55,11 @@ class ServerTimers : public testing::TestWithParam<Model> {
     server_->PostToAll([](Connection&) {});
   }
 
-  // Returns when every turn that was under way has ended.
+  // Returns when every turn that was under way has ended: no copy of our task is left.
   void Settle() {
-    const auto done = std::make_shared<std::atomic<bool>>(false);
-    server_->PostToAll([](Connection&) {}, [done] { *done = true; });
-    ASSERT_TRUE(Eventually([&] { return done->load(); }));
+    const auto token = std::make_shared<int>();
+    server_->PostToAll([token](Connection&) {});
+    ASSERT_TRUE(Eventually([&] { return token.use_count() == 1; }));
   }
 
   bool Echoes(Client& client) {
@@ -96,6 +100,15 @@ TEST_P(ServerTimers, SilentClientsGoAndABusyOneStays) {
   }));
   EXPECT_TRUE(Echoes(busy));
   for (Client& client : silent) EXPECT_EQ(client.ReadToEnd(), "");
+}
+
+TEST_P(ServerTimers, AClientIsToldThatItsBodyWasTooSlow) {
+  Start(60s);
+  Client client(port_);
+  client.Send("body\n");
+  ASSERT_EQ(client.ReadLine(), "body");
+  ASSERT_TRUE(ClosedInTheEnd(1));
+  EXPECT_EQ(client.ReadToEnd(), "too slow\n");
 }
 
 TEST_P(ServerTimers, AClientThatLeftIsNotTimedOut) {

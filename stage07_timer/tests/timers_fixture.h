@@ -66,9 +66,9 @@ class TimersFixture : public testing::Test {
     if (IsOpen()) timers_->Update(*connection_);
   }
 
-  void ClientSends() {
-    client_->Send("x");
-    ASSERT_TRUE(Eventually([&] { return Queued(SIOCINQ) > 0; }));
+  void ClientSends(int bytes = 1) {
+    client_->Send(std::string(bytes, 'x'));
+    ASSERT_TRUE(Eventually([&] { return Queued(SIOCINQ) >= bytes; }));
     Turn();
   }
 
@@ -78,14 +78,14 @@ class TimersFixture : public testing::Test {
     return bytes;
   }
 
-  bool IsOpen() { return connection_->phase() != Connection::Phase::kFinished; }
+  bool IsOpen() { return connection_->phase() != TcpConnection::Phase::kFinished; }
 
   static constexpr TimePoint kStart{1000h};
   static inline TimePoint now_;
   const TcpOptions options_{.now = [] { return now_; }};
   std::optional<ConnectionTimers> timers_;
   std::optional<Client> client_;
-  std::optional<Connection> connection_;
+  std::optional<TcpConnection> connection_;
   Pinger* pinger_ = nullptr;
 };
 

@@ -14,7 +14,7 @@
 #include <filesystem>
 
 #include "buffer/socket.h"
-#include "epoll/epoller.h"
+#include "epoll/internal/epoller.h"
 
 namespace {
 

@@ -26,8 +26,8 @@ class Channel {
   // Asks for `events`, with no system call if they are what was last asked for.
   void Watch(uint32_t events);
 
-  // Asks for `events` in any case. That wakes a descriptor from EPOLLONESHOT, and under
-  // EPOLLET makes epoll report once more what is still ready.
+  // Asks for `events` in any case. That enables a descriptor again after EPOLLONESHOT.
+  // Under EPOLLET it makes epoll report once more what is still ready.
   void Rearm(uint32_t events);
 
   void Handle(uint32_t events) const { handler_(events); }

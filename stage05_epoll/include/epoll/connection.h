@@ -1,16 +1,14 @@
-// Connection is one client: its socket, its two queues of bytes and its Protocol.
-// A *turn* is its three steps, Read(), Process() and Write(), each run once, in order.
+// Connection is one client, as a Protocol or a task sees it: the bytes that have arrived,
+// the bytes to send, and a few commands. No method here makes a system call.
 //
-// A Reactor owns it, and lends it to one thread at a time. So it needs no lock, and it
-// knows nothing of epoll or of threads. To reach it from elsewhere, use handle().
+// A Reactor owns it, and only one thread at a time uses it, so it needs no lock. To reach
+// it later, or from another thread, use handle().
 #pragma once
 
 #include <memory>
-#include <optional>
 #include <string>
 
 #include "buffer/buffer.h"
-#include "buffer/unique_fd.h"
 #include "epoll/connection_handle.h"
 #include "epoll/output_queue.h"
 #include "epoll/protocol.h"
@@ -20,97 +18,74 @@ namespace web {
 
 class Connection {
  public:
-  // Past this much unsent output we take no more requests from the client.
+  // When this much output is waiting, we take no more requests from the client.
   static constexpr size_t kOutputLimit = 256 * 1024;
-  // Past this much in one turn, other connections go first.
-  static constexpr size_t kReadBudget = 256 * 1024;
-  static constexpr size_t kWriteBudget = 1024 * 1024;
-
-  enum class Phase : uint8_t {
-    kOpen,
-    kClosing,    // Sending what is left.
-    kLingering,  // All is sent. Discarding input until the client closes too.
-    kFinished,   // The Reactor will destroy it when the turn ends.
-  };
-
-  // `socket` must be non-blocking, and `options` must outlive the connection.
-  Connection(UniqueFd socket, std::string peer, std::unique_ptr<Protocol> protocol,
-             const TcpOptions& options, ConnectionHandle handle = {});
-
-  // ---- For the Protocol, and for tasks.
 
   Buffer& input() { return input_; }
   OutputQueue& output() { return output_; }
-  bool IsOutputFull() const { return output_.size() >= kOutputLimit; }
+  bool IsOutputFull() const { return output_.weight() >= kOutputLimit; }
+  bool is_open() const { return phase_ == Phase::kOpen || phase_ == Phase::kPaused; }
   const std::string& peer() const { return peer_; }  // The client's IP address.
-  ConnectionHandle handle() const { return handle_; }
+  const ConnectionHandle& handle() const { return handle_; }
+  TimePoint received_at() const { return received_at_; }  // When bytes last arrived.
 
-  // While paused, nothing is read and OnInput() is not called. Output is still sent.
-  void Pause() { paused_ = true; }
+  // Between these two calls, OnInput() is not called. Output is still sent.
+  void Pause();
   void Resume();
 
-  // Stage 07 limits how long a message's header may take to arrive. That time runs from
-  // Start to Stop. A second Start changes nothing.
-  void StartHeaderClock();
-  void StopHeaderClock() { waiting_since_.reset(); }
+  // Stage 07 limits the time from Start to Stop. A second Start changes nothing.
+  void StartHeaderClock() { StartWaitingFor(Awaited::kHeader); }
+  void StopHeaderClock() { StopWaitingFor(Awaited::kHeader); }
+  void StartBodyClock() { StartWaitingFor(Awaited::kBody); }
+  void StopBodyClock() { StopWaitingFor(Awaited::kBody); }
+
+  // Replaces the protocol, after the current call into it has returned. `next` gets
+  // OnOpen(), and then the input that has not been consumed.
+  void SwitchProtocol(std::unique_ptr<Protocol> next);
 
   // Sends what is queued, then closes. Closing a socket with unread input resets it,
-  // which can destroy our last reply on its way; so this lingers until the client closes.
+  // which can destroy our last reply. So this *lingers* until the client closes too.
   void Close();
   // The same without lingering, for a client that has said it will send nothing more.
   void CloseWithoutLingering();
   // Closes now, and drops what is queued.
   void Abort() { phase_ = Phase::kFinished; }
 
-  // ---- For the Reactor.
+ protected:
+  // The rest is for TcpConnection, which adds the socket.
 
-  void Read();
-  void Process();
-  void Write();
+  enum class Phase : uint8_t {
+    kOpen,
+    kPaused,     // Open, but the protocol is waiting for work on another thread.
+    kClosing,    // Sending what is left.
+    kLingering,  // All is sent. Discarding input until the client closes too.
+    kFinished,   // The Reactor will destroy the connection when this turn ends.
+  };
 
-  // Runs `task`. If it throws, only this connection suffers.
-  void Run(const ConnectionTask& task);
-  void BeginShutdown();
+  // What the client must send before a deadline.
+  enum class Awaited : uint8_t { kNothing, kHeader, kBody, kEndOfInput };
+  struct Wait {
+    Awaited what = Awaited::kNothing;
+    TimePoint since{};
+    uint64_t bytes = 0;  // The protocol has consumed this much input since then.
+  };
 
-  int fd() const { return socket_.get(); }
-  Protocol& protocol() { return *protocol_; }
-  Phase phase() const { return phase_; }
-  bool finished() const { return phase_ == Phase::kFinished; }
-  bool WantsToRead() const;
-  bool WantsToWrite() const { return !output_.empty() || has_backlog_; }
-  bool left_input_unread() const { return left_input_unread_; }
-
-  // ---- For the Timers.
-
-  bool paused() const { return paused_; }
-  TimePoint received_at() const { return received_at_; }  // Just after the last read.
-  TimePoint active_at() const { return active_at_; }      // The last activity.
-  // Since when it has waited for a header, or has lingered.
-  std::optional<TimePoint> waiting_since() const { return waiting_since_; }
-  uint64_t bytes_sent() const { return bytes_sent_; }
-  void NoteActivity(TimePoint now) { active_at_ = now; }  // No longer idle.
-
- private:
-  void FeedProtocol();
-  void FinishClosing();
+  Connection(std::string peer, const TcpOptions& options, ConnectionHandle handle);
+  void StartWaitingFor(Awaited what);
+  void StopWaitingFor(Awaited what);
 
   const TcpOptions& options_;
   const ConnectionHandle handle_;
   const std::string peer_;
-  const std::unique_ptr<Protocol> protocol_;
+  std::unique_ptr<Protocol> next_protocol_;  // Null unless a switch is pending.
   Buffer input_;
   OutputQueue output_;
   TimePoint received_at_;
-  TimePoint active_at_;
-  std::optional<TimePoint> waiting_since_;
-  uint64_t bytes_sent_ = 0;
-  const UniqueFd socket_;
+  TimePoint active_at_;  // When bytes last arrived or were sent.
+  Wait wait_;
   Phase phase_ = Phase::kOpen;
-  bool paused_ = false;
-  bool should_linger_ = true;
-  bool input_ended_ = false;        // The client has closed its sending side.
-  bool left_input_unread_ = false;  // Read() stopped for its budget.
-  bool has_backlog_ = false;        // Process() stopped for a full output.
+  bool input_ended_ = false;  // The client will send nothing more.
+  bool has_backlog_ = false;  // input_ may hold messages that the protocol has not seen.
 };
 
 }  // namespace web

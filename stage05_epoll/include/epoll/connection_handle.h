@@ -1,11 +1,12 @@
-// ConnectionHandle names a connection for work that comes back later. By then a pointer
+// ConnectionHandle names a connection for work that finishes later. By then a pointer
 // might dangle, and the descriptor might be another client's. A slot is reused too, but
 // never with the same generation.
-// It owns nothing. Any thread may copy and use it, for as long as the TcpServer lives.
+// It owns nothing. Any thread may copy and use it, even after the server has gone.
 #pragma once
 
 #include <cstdint>
 #include <functional>
+#include <memory>
 
 namespace web {
 
@@ -13,14 +14,12 @@ class Connection;
 class Reactor;
 
 using ConnectionTask = std::function<void(Connection&)>;
-using Callback = std::function<void()>;
 
 struct ConnectionHandle {
-  // Has the connection's loop run `task` when no worker has the connection, or run
-  // `fallback` instead if the connection has gone.
-  void Post(ConnectionTask task, Callback fallback = {}) const;
+  // The connection's loop will run `task`, unless the connection has closed by then.
+  void Post(ConnectionTask task) const;
 
-  Reactor* reactor = nullptr;
+  std::weak_ptr<Reactor> reactor{};
   uint32_t slot = 0;
   uint32_t generation = 0;
 };

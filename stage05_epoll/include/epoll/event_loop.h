@@ -3,13 +3,13 @@
 // Its owner must keep it for as long as any of its Channels.
 #pragma once
 
-#include <cassert>
 #include <mutex>
 #include <thread>
 #include <vector>
 
 #include "buffer/unique_fd.h"
-#include "epoll/epoller.h"
+#include "epoll/internal/epoller.h"
+#include "log/guarded_by.h"
 #include "threadpool/task.h"
 
 namespace web {
@@ -22,23 +22,27 @@ class EventLoop {
   // the tasks that have been posted.
   void RunOnce(int timeout_ms);
 
-  // Has the loop's thread run `task` soon, after the tasks posted before it.
+  // The loop's thread will run `task` soon, after the tasks posted before it.
   void Post(Task task);
 
   // At first the loop belongs to the thread that made it.
   void MoveToThisThread() { thread_ = std::this_thread::get_id(); }
-  void AssertOnLoopThread() const { assert(thread_ == std::this_thread::get_id()); }
+
+  // Ends the program if another thread calls it, in release builds too.
+  void AssertOnLoopThread() const;
 
   Epoller& epoller() { return epoller_; }
 
  private:
+  friend class EventLoopTest;  // Checks the order of the steps in a wake-up.
+
   void RunPosted();
 
   Epoller epoller_;
   UniqueFd wakeup_;  // An eventfd, registered with a null pointer.
   std::thread::id thread_ = std::this_thread::get_id();
-  std::mutex mutex_;  // Guards posted_.
-  std::vector<Task> posted_;
+  std::mutex mutex_;
+  std::vector<Task> posted_ GUARDED_BY(mutex_);
 };
 
 }  // namespace web

@@ -1,5 +1,5 @@
 // OutputQueue holds what a connection has yet to send, in order. Small text is copied in.
-// Anything large is only pointed to, and goes to the kernel straight from where it lies.
+// Anything large is only pointed to, and goes to the kernel without a copy.
 // A Connection owns it, and one thread at a time uses it.
 #pragma once
 
@@ -21,12 +21,20 @@ struct Slice {
   uint64_t offset = 0;
   uint64_t size = 0;
   std::shared_ptr<const void> owner{};  // Keeps the memory alive, or the file open.
+  uint64_t copy_size = 0;  // The size of `owner`, if it is a copy in heap memory.
 };
 
 class OutputQueue {
  public:
   uint64_t size() const { return size_; }
   bool empty() const { return size_ == 0; }
+
+  // The size, but a slice counts as all that it keeps in use. One byte of a file keeps
+  // a descriptor open, and one byte of a copy keeps the whole copy.
+  uint64_t weight() const { return weight_; }
+
+  // The bytes of heap memory that the queue keeps. A shared copy counts in part.
+  size_t MemoryHeld() const;
 
   void Append(std::string_view text);
   void Append(Slice slice);
@@ -47,6 +55,7 @@ class OutputQueue {
   Buffer text_;
   std::vector<Slice> slices_;
   uint64_t size_ = 0;
+  uint64_t weight_ = 0;
 };
 
 }  // namespace web

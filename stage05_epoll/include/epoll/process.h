@@ -1,18 +1,19 @@
-// What main() does for the whole process before it starts a server.
+// Settings of the process and its threads that a server needs.
 #pragma once
 
 #include "buffer/unique_fd.h"
 
 namespace web {
 
-// StopSignal turns SIGINT and SIGTERM into something to wait for, so that shutting down
-// is ordinary code and not a signal handler. main() owns it, and must make it before any
-// thread starts: threads inherit the blocked signals, and one that had not would die.
+// StopSignal turns SIGINT, SIGTERM and SIGHUP into something to wait for, so that
+// shutting down is ordinary code and not a signal handler. Make it before any thread
+// starts: it blocks these signals, and only new threads inherit that.
 class StopSignal {
  public:
   StopSignal();
 
-  // Returns when one of the two has come, even if it came before this call.
+  // Returns when one of the signals has come, even if it came before this call.
+  // After that, Ctrl-C ends the process at once.
   void Wait() const;
 
  private:
@@ -21,5 +22,8 @@ class StopSignal {
 
 // Raises the limit on open descriptors, often 1,024, as far as this user may.
 void RaiseDescriptorLimit();
+
+// When the calling thread wakes, it will wait for its core and not interrupt a worker.
+void UseBatchScheduling();
 
 }  // namespace web

@@ -30,12 +30,15 @@ enum class Model {
 class Timers;
 
 struct TcpOptions {
+  size_t loops() const { return model == Model::kLoops ? threads : 1; }
+
   Model model = Model::kLoops;
   size_t threads = 1;  // Loops, or workers.
   Trigger listen_trigger = Trigger::kLevel;
   Trigger connection_trigger = Trigger::kLevel;
   std::function<std::unique_ptr<Timers>()> make_timers{};  // Without it, no deadlines.
   TimePoint (*now)() = Clock::now;                         // Tests pass their own.
+  size_t memory_budget = 128 * 1024 * 1024;  // Bytes, for all connections together.
 };
 
 }  // namespace web

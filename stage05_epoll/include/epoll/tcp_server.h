@@ -12,35 +12,36 @@
 #include <thread>
 #include <vector>
 
-#include "epoll/acceptor.h"
-#include "epoll/reactor.h"
+#include "epoll/internal/acceptor.h"
+#include "epoll/internal/reactor.h"
 
 namespace web {
 
 class TcpServer {
  public:
   TcpServer(UniqueFd listener, TcpOptions options);
-  ~TcpServer();
+  ~TcpServer() { Stop(Clock::duration::zero()); }
 
   // Starts the threads and returns. Call it once.
   void Start(ProtocolFactory make_protocol);
 
-  // Runs `task` on every open connection, on its own loop; then `done`, on any thread.
-  void PostToAll(ConnectionTask task, Callback done = {});
+  // Runs `task` on every open connection. Several loops may run it at once.
+  void PostToAll(const ConnectionTask& task);
 
   // Stops accepting, closes idle connections, and gives the others `grace` to finish.
-  // Returns when all are closed. Handles stay safe to use until the destructor.
+  // Returns when all connections are closed and all threads have ended.
   void Stop(Clock::duration grace);
 
  private:
   void HandOver(UniqueFd socket, std::string peer);
-  void PostToEachLoop(const std::function<void(Reactor&)>& task);
+  void StopLoops(TimePoint deadline);
+  void JoinThreads();
 
   const TcpOptions options_;
-  UniqueFd listener_;  // Until Start().
+  UniqueFd listener_;  // Start() gives it to the acceptor.
   ProtocolFactory make_protocol_;
   std::unique_ptr<ThreadPool> workers_;
-  std::vector<std::unique_ptr<Reactor>> reactors_;
+  std::vector<std::shared_ptr<Reactor>> reactors_;
   std::optional<Acceptor> acceptor_;
   size_t next_reactor_ = 0;
   std::vector<std::thread> threads_;

@@ -1,4 +1,4 @@
-// Acceptor takes new clients from a listening socket, which it owns, and hands them on.
+// Acceptor takes new clients from a listening socket, which it owns, and passes them on.
 // The TcpServer owns it, and it runs on the first loop's thread.
 #pragma once
 
@@ -19,12 +19,13 @@ class Acceptor {
   Acceptor(EventLoop& loop, UniqueFd listener, Trigger trigger, Handler handler);
 
  private:
+  void OnListenerReady();
   void AcceptWaitingClients();
-  void Rest();
-  void Resume();
+  void PauseAccepting();
+  void ResumeAccepting();
 
   const UniqueFd listener_;
-  const UniqueFd alarm_;  // A timerfd that ends a rest.
+  const UniqueFd alarm_;  // A timerfd that ends a pause.
   const uint32_t events_;
   const Handler handler_;
   Channel listener_channel_;

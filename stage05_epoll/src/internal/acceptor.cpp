@@ -1,4 +1,4 @@
-#include "epoll/acceptor.h"
+#include "epoll/internal/acceptor.h"
 
 #include <fcntl.h>
 #include <netinet/in.h>
@@ -14,8 +14,8 @@ namespace web {
 
 namespace {
 
-constexpr int kAcceptBudget = 64;  // Then the clients that we have get a turn.
-constexpr itimerspec kRest = {.it_interval = {}, .it_value = {0, 100'000'000}};  // 0.1 s
+constexpr int kAcceptBudget = 64;  // Then the connected clients get their turns.
+constexpr itimerspec kPause = {.it_interval = {}, .it_value = {0, 100'000'000}};  // 0.1 s
 
 bool IsOutOfResources(int error) {
   return error == EMFILE || error == ENFILE || error == ENOBUFS || error == ENOMEM;
@@ -28,9 +28,8 @@ Acceptor::Acceptor(EventLoop& loop, UniqueFd listener, Trigger trigger, Handler 
       alarm_(Check(timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC), "timerfd_create")),
       events_(EPOLLIN | EpollFlag(trigger)),
       handler_(std::move(handler)),
-      listener_channel_(loop, listener_.get(),
-                        [this](uint32_t) { AcceptWaitingClients(); }),
-      alarm_channel_(loop, alarm_.get(), [this](uint32_t) { Resume(); }) {
+      listener_channel_(loop, listener_.get(), [this](uint32_t) { OnListenerReady(); }),
+      alarm_channel_(loop, alarm_.get(), [this](uint32_t) { ResumeAccepting(); }) {
   const int fd = listener_.get();
   Check(fcntl(fd, F_SETFL, Check(fcntl(fd, F_GETFL), "fcntl") | O_NONBLOCK), "fcntl");
   // We gather our output ourselves, so the kernel need not hold small packets back.
@@ -38,10 +37,19 @@ Acceptor::Acceptor(EventLoop& loop, UniqueFd listener, Trigger trigger, Handler 
   const int on = 1;
   Check(setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on), "TCP_NODELAY");
   listener_channel_.Watch(events_);
-  alarm_channel_.Watch(EPOLLIN | EPOLLET);  // ET: each ring is reported once, unread.
+  alarm_channel_.Watch(EPOLLIN | EPOLLET);  // Under ET we need not read it.
 }
 
-// Task 3 [AcceptorTest]: accept until none is waiting, and strand nobody under ET.
+void Acceptor::OnListenerReady() {
+  try {
+    AcceptWaitingClients();
+  } catch (const std::bad_alloc&) {
+    errno = ENOMEM;
+    PauseAccepting();  // Only the client that we were accepting is lost.
+  }
+}
+
+// Task 3 [AcceptorTest]: accept until none is waiting, and under ET leave none behind.
 void Acceptor::AcceptWaitingClients() {
   for (int i = 0; i < kAcceptBudget; ++i) {
     Address peer;
@@ -52,7 +60,7 @@ void Acceptor::AcceptWaitingClients() {
     } else if (errno == EAGAIN) {
       return;
     } else if (IsOutOfResources(errno)) {
-      Rest();
+      PauseAccepting();
       return;
     }  // Any other error belongs to that one client, which has gone.
   }
@@ -60,16 +68,16 @@ void Acceptor::AcceptWaitingClients() {
 }
 
 // The client that we could not accept is still waiting, so under LT the loop would spin.
-void Acceptor::Rest() {
+void Acceptor::PauseAccepting() {
   const char* const cause = std::strerror(errno);
   if (Clock::now() >= next_warning_) {
     LOG_WARN("cannot accept: {}; new clients must wait (see ulimit -n)", cause);
     next_warning_ = Clock::now() + std::chrono::minutes(1);
   }
   listener_channel_.Watch(0);
-  timerfd_settime(alarm_.get(), 0, &kRest, nullptr);
+  timerfd_settime(alarm_.get(), 0, &kPause, nullptr);
 }
 
-void Acceptor::Resume() { listener_channel_.Watch(events_); }
+void Acceptor::ResumeAccepting() { listener_channel_.Watch(events_); }
 
 }  // namespace web

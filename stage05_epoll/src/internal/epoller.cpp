@@ -1,4 +1,4 @@
-#include "epoll/epoller.h"
+#include "epoll/internal/epoller.h"
 
 namespace web {
 
