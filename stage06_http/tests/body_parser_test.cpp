@@ -101,6 +101,38 @@ TEST_F(Bodies, ABadChunkSizeIs400) {
   }
 }
 
+TEST_F(Bodies, ExtensionsThatFollowTheGrammarAreIgnored) {
+  for (const std::string extensions :
+       {";a", ";a=b", ";a;b=c;d", " ; a = b\t;\tc", R"(;a="")", R"(;a="b;c= \"\\";d)",
+        ";a=\"\t\xff\""}) {
+    const std::string chunks = "1" + extensions + "\r\nx\r\n0" + extensions + "\r\n\r\n";
+    EXPECT_EQ(ChunksRefusal(chunks), kAccepted) << extensions;
+    EXPECT_EQ(body, "x") << extensions;
+  }
+}
+
+TEST_F(Bodies, AnythingElseAfterAChunkSizeIs400) {
+  for (const std::string rest :
+       {";", " ", "\t", "; ", ";;a", ";a;", ";a ", ";=b", ";a=", ";a=b c", ";a b",
+        ";a=b=c", ";a,b", ";\xff", R"(;"a")", R"(;a=")", R"(;a="b\")", R"(;a="b"c)",
+        R"(;a=b"c")", ";a=\"\r\"", ";a=\"\\\x7f\"", ";a=\"\n\""}) {
+    EXPECT_EQ(ChunksRefusal("1" + rest + "\r\n"), 400) << rest;
+    EXPECT_EQ(ChunksRefusal("0" + rest + "\r\n"), 400) << rest;
+  }
+}
+
+TEST_F(Bodies, DiscardingFindsTheSameEnd) {
+  Request request;
+  request.is_chunked = true;
+  BodyParser parser(request, 1000);
+  input.Append("5\r\nabc");
+  EXPECT_FALSE(parser.Discard(input));
+  EXPECT_TRUE(input.empty()) << "what has arrived is not kept";
+  input.Append("de\r\n0\r\n\r\nGET");
+  EXPECT_TRUE(parser.Discard(input));
+  EXPECT_EQ(input.Peek(), "GET");
+}
+
 TEST_F(Bodies, AChunkThatIsLongerThanItsSizeIs400) {
   EXPECT_EQ(ChunksRefusal("3\r\nabcde\r\n0\r\n\r\n"), 400);
 }

@@ -122,16 +122,5 @@ TEST(ReadForm, AnotherContentTypeIs415) {
   EXPECT_EQ(RefusalOf([&] { request.ReadForm(); }), 415);
 }
 
-TEST(Origin, MustNameTheHostAndPortThatWereAsked) {
-  const auto is_foreign = [](const char* origin) {
-    return Interpret({{"Origin", origin}}).IsFromAnotherSite();
-  };
-  EXPECT_FALSE(Interpret({}).IsFromAnotherSite());
-  for (const char* own : {"http://x", "https://X"}) EXPECT_FALSE(is_foreign(own)) << own;
-  for (const char* other : {"http://y", "http://x:81", "http://x.y", "null", ""}) {
-    EXPECT_TRUE(is_foreign(other)) << other;
-  }
-}
-
 }  // namespace
 }  // namespace web

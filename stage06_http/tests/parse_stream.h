@@ -2,7 +2,7 @@
 // The split test and the fuzzer share it.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <functional>
 #include <string>

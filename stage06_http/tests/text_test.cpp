@@ -167,6 +167,23 @@ TEST(Numbers, DoNotWrapAround) {
   EXPECT_EQ(ParseNumber("18446744073709551617"), UINT64_MAX);
 }
 
+TEST(ControlCharacters, AreFoundAtEveryPlaceInTextOfEveryLength) {
+  for (size_t size = 1; size <= 50; ++size) {
+    for (size_t place = 0; place < size; ++place) {
+      std::string text(size, 'a');
+      text[place] = "\0\n\x1f\x7f"[place % 4];
+      ASSERT_TRUE(HasControl(text)) << "byte " << place << " of " << size;
+    }
+  }
+}
+
+TEST(ControlCharacters, AreNotTabsOrHighBytesOrBytesOutsideTheText) {
+  for (size_t size = 0; size <= 50; ++size) {
+    const std::string text = "\n" + std::string(size, "\t \x80\xff"[size % 4]) + "\n";
+    ASSERT_FALSE(HasControl(std::string_view(text).substr(1, size))) << size;
+  }
+}
+
 TEST(Html, EveryCharacterThatCouldEndTextIsEscaped) {
   EXPECT_EQ(EscapeHtml("<a b='\"'>&lt;中"), "&lt;a b=&#39;&quot;&#39;&gt;&amp;lt;中");
 }

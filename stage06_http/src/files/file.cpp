@@ -1,6 +1,6 @@
 #include "http/files/file.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/mman.h>
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #include "http/files/file_response.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "http/support/http_date.h"
 #include "http/support/text.h"

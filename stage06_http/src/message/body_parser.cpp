@@ -1,10 +1,10 @@
 #include "http/message/body_parser.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "http/http_error.h"
 #include "http/message/request_parser.h"
-#include "http/support/text.h"
+#include "http/support/grammar.h"
 
 namespace web {
 
@@ -43,6 +43,11 @@ bool BodyParser::Parse(Buffer& input, std::string& body) {
   return true;
 }
 
+bool BodyParser::Discard(Buffer& input) {
+  std::string piece;
+  return Parse(input, piece);
+}
+
 std::optional<std::string> BodyParser::TakeLine(Buffer& input) {
   const std::string_view bytes = input.Peek();
   scanned_ = std::min(bytes.find('\n', scanned_), bytes.size());
@@ -60,13 +65,8 @@ std::optional<std::string> BodyParser::TakeLine(Buffer& input) {
 
 void BodyParser::ParseLine(std::string_view line) {
   if (state_ == State::kChunkSize) {
-    // After a semicolon come extensions, which we may ignore.
-    std::string_view rest = line;
-    const std::optional<uint64_t> size = ParseNumber(Trim(TakeUntil(rest, ';')), 16);
-    const bool is_indented = line.starts_with(' ') || line.starts_with('\t');
-    if (!size || is_indented || HasControl(rest)) {
-      throw HttpError(400, "A chunk must start with its size, in hex.");
-    }
+    const std::optional<uint64_t> size = ParseChunkSize(line);
+    if (!size) throw HttpError(400, "A chunk must start with: HEX-SIZE[;name[=value]]");
     Expect(*size);
     if (*size == 0) state_ = State::kTrailers;
   } else if (state_ == State::kChunkEnd) {

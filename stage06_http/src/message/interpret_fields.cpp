@@ -1,24 +1,12 @@
 // What a request's fields mean for the request itself (RFC 9112, sections 3.2, 6 and 9).
 #include "http/http_error.h"
 #include "http/message/request_parser.h"
+#include "http/support/grammar.h"
 #include "http/support/text.h"
 
 namespace web {
 
 namespace {
-
-// A name, an IPv4 address or an [IPv6] address; then perhaps a colon and a port.
-bool IsHost(std::string_view text) {
-  static constexpr AlphanumericsAnd kNameBytes("-._~!$&'()*+,;=%");
-  static constexpr AlphanumericsAnd kAddressBytes(":.%");
-  size_t size = kNameBytes.Span(text);
-  if (text.starts_with('[')) {
-    size = 1 + kAddressBytes.Span(text.substr(1));
-    if (!text.substr(size++).starts_with(']')) return false;
-  }
-  const std::string_view port = text.substr(size);
-  return port.empty() || port == ":" || (port[0] == ':' && ParseNumber(port.substr(1)));
-}
 
 void InterpretHost(Request& request) {
   std::optional<std::string> host = request.fields.Get("Host");

@@ -31,7 +31,12 @@ bool RequestParser::Parse(Buffer& input) {
   return true;
 }
 
-// The next whole line, without its line end; and moves line_start_ past it.
+bool RequestParser::HasBegun(const Buffer& input) const {
+  const std::string_view rest = input.Peek().substr(line_start_);
+  return state_ != State::kRequestLine || (!rest.empty() && rest != "\r");
+}
+
+// Returns the next whole line without its line end, and moves line_start_ past it.
 std::optional<std::string_view> RequestParser::NextLine(std::string_view input) {
   // Go on from where we stopped, or a head that trickles in would take quadratic time.
   const size_t newline = input.find('\n', scanned_);
@@ -41,7 +46,7 @@ std::optional<std::string_view> RequestParser::NextLine(std::string_view input) 
   std::string_view line = input.substr(line_start_, scanned_ - line_start_ - is_whole);
   if (line.ends_with('\r')) line.remove_suffix(1);
   if (state_ == State::kRequestLine) NoteIfMethodIsHead(line);
-  CheckSize(line.size());  // Of a part too: its end may never come.
+  CheckSize(line.size());  // Of an unfinished line too: its end may never come.
   if (!is_whole) return std::nullopt;
   line_start_ = scanned_;
   return line;
@@ -93,7 +98,7 @@ void RequestParser::ParseTarget(std::string_view target) {
   if (HasControl(target) || target.find('\t') != std::string_view::npos) {
     throw HttpError(400, "The target has a control character.");
   }
-  target = TakeUntil(target, '#');  // A fragment is the client's own business.
+  target = TakeUntil(target, '#');  // A fragment means something only to the client.
   std::string_view path = TakeUntil(target, '?');
   request_.query = target;
 

@@ -1,6 +1,6 @@
 #include "http/message/url.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "http/http_error.h"
 #include "http/support/text.h"

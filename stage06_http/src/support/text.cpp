@@ -2,8 +2,6 @@
 
 #include <charconv>
 
-#include "log/any_byte.h"
-
 namespace web {
 
 std::string_view TakeUntil(std::string_view& rest, char separator) {
@@ -13,8 +11,22 @@ std::string_view TakeUntil(std::string_view& rest, char separator) {
 }
 
 bool HasControl(std::string_view text) {
-  return AnyByte(text,
-                 [](unsigned char c) { return (c < 0x20 && c != '\t') || c == 0x7f; });
+  const auto is_control = [](unsigned char c) {
+    return (c < 0x20 && c != '\t') || c == 0x7f;
+  };
+  constexpr size_t kBlock = 16;
+  if (text.size() < kBlock) return std::any_of(text.begin(), text.end(), is_control);
+
+  // Every byte of every head comes through here. With a fixed length and no early exit,
+  // the compiler tests all 16 bytes of a block at once.
+  std::array<unsigned char, kBlock> found{};
+  const auto test_block = [&](size_t start) {
+    for (size_t i = 0; i < kBlock; ++i) found[i] |= is_control(text[start + i]);
+  };
+  const size_t last = text.size() - kBlock;  // It may overlap the block before it.
+  for (size_t start = 0; start < last; start += kBlock) test_block(start);
+  test_block(last);
+  return found != std::array<unsigned char, kBlock>{};
 }
 
 bool ListHas(std::string_view list, std::string_view token) {

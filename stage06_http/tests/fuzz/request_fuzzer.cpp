@@ -49,7 +49,7 @@ void CheckRequest(const Request& request) {
           "a body is as long as was announced");
   CheckForm(DecodeForm(request.body));
   request.Cookie("id");
-  request.IsFromAnotherSite();
+  IsFromAnotherSite(request);
 }
 
 void CheckInput(std::string_view bytes) {

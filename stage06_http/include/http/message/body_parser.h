@@ -26,6 +26,9 @@ class BodyParser {
   // follows it. Returns done(). Throws HttpError 400, 413 or 431.
   bool Parse(Buffer& input, std::string& body);
 
+  // Like Parse(), but keeps none of the body.
+  bool Discard(Buffer& input);
+
   bool done() const { return state_ == State::kDone; }
 
  private:
@@ -38,9 +41,9 @@ class BodyParser {
   const bool is_chunked_;
   const uint64_t limit_;
   State state_ = State::kDone;
-  uint64_t announced_ = 0;  // In all.
-  uint64_t remaining_ = 0;  // Of this chunk, or of the whole body.
-  size_t scanned_ = 0;      // There is no line end in the input up to here.
+  uint64_t announced_ = 0;  // The sum of the sizes that the client has given so far.
+  uint64_t remaining_ = 0;  // Bytes still to come, of this chunk or of the whole body.
+  size_t scanned_ = 0;      // The input has no line end before this offset.
   size_t trailer_size_ = 0;
 };
 
