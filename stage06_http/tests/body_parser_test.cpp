@@ -112,10 +112,14 @@ TEST_F(Bodies, ExtensionsThatFollowTheGrammarAreIgnored) {
 }
 
 TEST_F(Bodies, AnythingElseAfterAChunkSizeIs400) {
-  for (const std::string rest :
-       {";", " ", "\t", "; ", ";;a", ";a;", ";a ", ";=b", ";a=", ";a=b c", ";a b",
-        ";a=b=c", ";a,b", ";\xff", R"(;"a")", R"(;a=")", R"(;a="b\")", R"(;a="b"c)",
-        R"(;a=b"c")", ";a=\"\r\"", ";a=\"\\\x7f\"", ";a=\"\n\""}) {
+  for (const std::string rest : {";",          " ",          "\t",
+                                 "; ",         ";;a",        ";a;",
+                                 ";a ",        ";=b",        ";a=",
+                                 ";a=b c",     ";a b",       ";a=b=c",
+                                 ";a,b",       ";\xff",      R"(;"a")",
+                                 R"(;a=")",    R"(;a="b\")", R"(;a="b"c)",
+                                 R"(;a=b"c")", ";a=\"\r\"",  ";a=\"\\\x7f\"",
+                                 ";a=\"\n\""}) {
     EXPECT_EQ(ChunksRefusal("1" + rest + "\r\n"), 400) << rest;
     EXPECT_EQ(ChunksRefusal("0" + rest + "\r\n"), 400) << rest;
   }

@@ -19,7 +19,7 @@ class FileTest : public testing::Test {
   File Make(std::string_view bytes, time_t modified = kModified) {
     const std::filesystem::path path = folder_.Put("a", bytes);
     struct stat info = StatOf(path);
-    info.st_mtime = modified;
+    info.st_ctime = modified;
     return {UniqueFd(open(path.c_str(), O_RDONLY)), info, "a/b", FileAccess::kCopy};
   }
   Response Get(const FieldList& fields) {
@@ -109,9 +109,10 @@ TEST_F(Ranges, IfRangeGivesAPartOnlyOfTheSameVersion) {
   const auto status = [&](const std::string& version) {
     return Get({{"Range", "bytes=1-2"}, {"If-Range", version}}).status;
   };
-  EXPECT_EQ(status(file.etag), 206);
+  EXPECT_EQ(status(file.validators.etag), 206);
   EXPECT_EQ(status(date), 200) << "a date does not prove that it is the same version";
-  for (const std::string& other : {"W/" + file.etag, earlier, later, {"\"old\""}}) {
+  for (const std::string& other :
+       {"W/" + file.validators.etag, earlier, later, {"\"old\""}}) {
     EXPECT_EQ(status(other), 200) << other;
   }
 }
@@ -119,29 +120,32 @@ TEST_F(Ranges, IfRangeGivesAPartOnlyOfTheSameVersion) {
 using Conditionals = FileTest;
 
 TEST_F(Conditionals, IfNoneMatchComparesWeakly) {
-  for (const std::string& tags :
-       {file.etag, "W/" + file.etag, "\"a\",, " + file.etag, {"*"}}) {
+  for (const std::string& tags : {file.validators.etag,
+                                  "W/" + file.validators.etag,
+                                  "\"a\",, " + file.validators.etag,
+                                  {"*"}}) {
     EXPECT_EQ(Get({{"If-None-Match", tags}}).status, 304) << tags;
   }
   EXPECT_EQ(Get({{"If-None-Match", "\"old\""}}).status, 200);
 }
 
 TEST_F(Conditionals, IfMatchComparesStrongly) {
-  EXPECT_EQ(Get({{"If-Match", "\"a\", " + file.etag}}).status, 200);
+  EXPECT_EQ(Get({{"If-Match", "\"a\", " + file.validators.etag}}).status, 200);
   EXPECT_EQ(Get({{"If-Match", "*"}}).status, 200);
-  EXPECT_EQ(Get({{"If-Match", "W/" + file.etag}}).status, 412);
+  EXPECT_EQ(Get({{"If-Match", "W/" + file.validators.etag}}).status, 412);
 }
 
 TEST_F(Conditionals, A304HasTheTagAndNoBody) {
-  const Response response = Get({{"If-None-Match", file.etag}});
-  EXPECT_THAT(response.fields, HasSubstr("ETag: " + file.etag));
+  const Response response = Get({{"If-None-Match", file.validators.etag}});
+  EXPECT_THAT(response.fields, HasSubstr("ETag: " + file.validators.etag));
   EXPECT_EQ(response.file.size, 0u);
 }
 
-TEST_F(Conditionals, IfModifiedSinceIs304FromThatSecondOn) {
+TEST_F(Conditionals, IfModifiedSinceIs304OnlyForTheSameSecond) {
   EXPECT_EQ(Get({{"If-Modified-Since", earlier}}).status, 200);
   EXPECT_EQ(Get({{"If-Modified-Since", date}}).status, 304);
-  EXPECT_EQ(Get({{"If-Modified-Since", later}}).status, 304);
+  EXPECT_EQ(Get({{"If-Modified-Since", later}}).status, 200)
+      << "an older file is another file";
 }
 
 TEST_F(Conditionals, IfUnmodifiedSinceIs412BeforeThatSecond) {
@@ -156,7 +160,9 @@ TEST_F(Conditionals, ABadDateIsIgnored) {
 
 TEST_F(Conditionals, ATagOverridesADate) {
   EXPECT_EQ(Get({{"If-None-Match", "\"old\""}, {"If-Modified-Since", date}}).status, 200);
-  EXPECT_EQ(Get({{"If-Match", file.etag}, {"If-Unmodified-Since", earlier}}).status, 200);
+  EXPECT_EQ(
+      Get({{"If-Match", file.validators.etag}, {"If-Unmodified-Since", earlier}}).status,
+      200);
 }
 
 TEST_F(Conditionals, GoInTheOrderIfMatchIfNoneMatchRange) {
@@ -174,13 +180,18 @@ TEST_F(Conditionals, AWriteIsRefusedWith412AndNever304) {
   EXPECT_EQ(put({{"If-Modified-Since", later}}, &file), 200);
 }
 
-TEST_F(Conditionals, TheTagChangesEvenIfSizeAndDateDoNot) {
-  EXPECT_NE(Make("9876543210").etag, file.etag);
+TEST_F(Conditionals, LastModifiedIsNeverInTheFuture) {
+  const std::string fields = Make("a", time(nullptr) + 3600).fields;
+  const size_t date_start = fields.find("Last-Modified: ") + 15;
+  EXPECT_LE(ParseHttpDate(fields.substr(date_start, 29)).value(), time(nullptr));
 }
 
-TEST_F(Conditionals, LastModifiedIsNeverInTheFuture) {
-  const File from_the_future = Make("a", time(nullptr) + 3600);
-  EXPECT_LE(from_the_future.modified, time(nullptr));
+TEST_F(Conditionals, TextWithNoDateGoesByItsTagAlone) {
+  file = File({.memory = "abc", .size = 3}, "a/b", Validators::OfContent("abc"));
+  EXPECT_EQ(Get({{"If-None-Match", Validators::OfContent("abc").etag}}).status, 304);
+  EXPECT_EQ(Get({{"If-None-Match", Validators::OfContent("abd").etag}}).status, 200);
+  EXPECT_EQ(Get({{"If-Modified-Since", date}}).status, 200);
+  EXPECT_EQ(Get({{"If-Unmodified-Since", earlier}}).status, 200);
 }
 
 }  // namespace

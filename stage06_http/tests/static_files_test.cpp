@@ -24,11 +24,13 @@ class StaticTest : public testing::Test {
     return {response.file.memory, response.file.size};
   }
 
-  // Whether two replies share their bytes.
+  // Whether two replies in a row share their bytes. An entry may expire in between once.
   bool IsCached(const std::string& path) {
     const Request request = MakeRequest("GET", path);
     const Response first = files->Serve(request);
-    return files->Serve(request).file.owner == first.file.owner;
+    const Response second = files->Serve(request);
+    return second.file.owner == first.file.owner ||
+           second.file.owner == files->Serve(request).file.owner;
   }
 
   SiteFolder folder;
@@ -48,6 +50,16 @@ TEST_F(Lookup, ANameFallsBackToItsHtmlPageOnlyIfItIsMissing) {
   EXPECT_EQ(Get("/picture"), "page");
   folder.Put("picture", "file");
   EXPECT_EQ(Get("/picture"), "file");
+}
+
+TEST_F(Lookup, AFolderWinsOverItsHtmlPageOnlyIfItHasAnIndex) {
+  folder.Put("blog/post.html", "post");
+  EXPECT_EQ(Get("/blog"), "301");
+  folder.Put("blog.html", "page");
+  EXPECT_EQ(Get("/blog"), "page");
+  EXPECT_EQ(Get("/blog/post"), "post");
+  folder.Put("blog/index.html", "index");
+  EXPECT_EQ(Get("/blog"), "301");
 }
 
 TEST_F(Lookup, WhatCannotBeAFileIs404) {
@@ -197,17 +209,19 @@ class Cache : public testing::Test {
   FileCache cache;
 };
 
-TEST_F(Cache, KeepsAFileOnlyOnceItHasSettled) {
-  const std::chrono::system_clock::time_point changed(
-      std::chrono::nanoseconds{version.ctime_ns});
-  cache.Keep("/a", Load(FileAccess::kCopy), version, changed + 1999ms);
+TEST_F(Cache, AFileSettlesAfterTwoSeconds) {
+  const WallTime changed(std::chrono::nanoseconds{version.ctime_ns});
+  EXPECT_FALSE(version.HasSettled(changed + 1999ms));
+  EXPECT_TRUE(version.HasSettled(changed + 2s));
+}
+
+TEST_F(Cache, AnEntryExpiresASecondAfterTheFileWasRead) {
+  cache.Keep("/a", Load(FileAccess::kCopy), version, Clock::now() - 1s);
   EXPECT_EQ(Find(Clock::now()), nullptr);
-  cache.Keep("/a", Load(FileAccess::kCopy), version, changed + 2s);
-  EXPECT_NE(Find(Clock::now()), nullptr);
 }
 
 TEST_F(Cache, OneCheckServesOnlyTheRequestsThatArrivedBeforeIt) {
-  cache.Keep("/a", Load(FileAccess::kCopy), version, AnHourLater());
+  cache.Keep("/a", Load(FileAccess::kCopy), version, Clock::now() + 1h);
   const TimePoint batch = Clock::now() - 1ms;
   ASSERT_NE(Find(batch), nullptr);
   fs::remove(path);
@@ -219,7 +233,7 @@ TEST_F(Cache, ItsMemoryIsBounded) {
   const File file = Load(FileAccess::kCopy);
   constexpr size_t kFit = FileCache::kMaxMemory / kSize;
   for (size_t count = 0; count < 3 * kFit; ++count) {
-    cache.Keep("/" + std::to_string(count), file, version, AnHourLater());
+    cache.Keep("/" + std::to_string(count), file, version, Clock::now() + 1h);
     ASSERT_LE(cache.size(), kFit);
   }
   EXPECT_GT(cache.size(), 0u) << "a cache that has been full still works";

@@ -9,10 +9,10 @@
 #include <optional>
 #include <vector>
 
-#include "http/files/document_root.h"
 #include "http/files/file_cache.h"
 #include "http/request.h"
 #include "http/response.h"
+#include "http/support/files/document_root.h"
 
 namespace web {
 
@@ -24,15 +24,15 @@ enum class FileIo {
 struct StaticOptions {
   FileIo io = FileIo::kAuto;
   std::vector<std::filesystem::path> hidden{};  // Never served, even from under the root.
-  std::chrono::system_clock::time_point (*now)() = std::chrono::system_clock::now;
+  WallTime (*now)() = std::chrono::system_clock::now;
 };
 
 class StaticFiles {
  public:
   explicit StaticFiles(const std::filesystem::path& root, StaticOptions options = {});
 
-  // "/dir/" gives its index.html, "/dir" a redirect to "/dir/", and "/page" gives
-  // page.html if there is no file named page.
+  // "/dir/" gives dir/index.html, and "/dir" a redirect to "/dir/". "/page" gives
+  // page.html, unless there is a file named page or a page/index.html.
   Response Serve(const Request& request) const;
 
  private:
@@ -42,7 +42,7 @@ class StaticFiles {
 
   const StaticOptions options_;
   const DocumentRoot root_;
-  const uint64_t id_;  // Unlike our address, never used by another StaticFiles.
+  const uint64_t id_;  // Selects our caches. Unlike `this`, it is never used again.
 };
 
 }  // namespace web

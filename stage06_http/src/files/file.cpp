@@ -3,22 +3,11 @@
 #include <fmt/format.h>
 #include <sys/mman.h>
 
-#include <algorithm>
-
 #include "http/http_error.h"
-#include "http/support/http_date.h"
 
 namespace web {
 
 namespace {
-
-Slice Copy(const UniqueFd& fd, size_t size) {
-  const auto copy = std::make_shared_for_overwrite<char[]>(size);
-  const ssize_t got = pread(fd.get(), copy.get(), size, 0);
-  if (got < 0) throw HttpError(503, "The file cannot be read just now.");
-  // It is shorter than `size` if someone is rewriting it at this moment.
-  return {.memory = copy.get(), .size = static_cast<size_t>(got), .owner = copy};
-}
 
 // Only the kernel ever reads the mapping. If the file is cut short, the send then fails
 // with EFAULT, where a read of our own would kill the server with SIGBUS.
@@ -35,29 +24,32 @@ Slice KeepOpen(UniqueFd fd, size_t size) {
   return {.file = open_file->get(), .size = size, .owner = open_file};
 }
 
-Slice Load(UniqueFd fd, size_t size, FileAccess access) {
+}  // namespace
+
+Slice CopyBytes(const UniqueFd& fd, size_t size) {
+  if (size == 0) return {};
+  const std::shared_ptr<char[]> copy = std::make_unique_for_overwrite<char[]>(size);
+  const ssize_t got = pread(fd.get(), copy.get(), size, 0);
+  if (got < 0) throw HttpError(503, "The file cannot be read just now.");
+  // It is shorter than `size` if someone is rewriting the file at this moment.
+  return {.memory = copy.get(), .size = static_cast<size_t>(got), .owner = copy};
+}
+
+Slice LoadBytes(UniqueFd fd, size_t size, FileAccess access) {
   if (size == 0) return {};  // mmap() would refuse it.
-  if (access == FileAccess::kCopy) return Copy(fd, size);
+  if (access == FileAccess::kCopy) return CopyBytes(fd, size);
   if (access == FileAccess::kMap) return Map(fd, size);
   return KeepOpen(std::move(fd), size);
 }
 
-}  // namespace
-
-FileVersion::FileVersion(const struct stat& info)
-    : device(info.st_dev),
-      inode(info.st_ino),
-      size(info.st_size),
-      ctime_ns(info.st_ctim.tv_sec * 1'000'000'000 + info.st_ctim.tv_nsec) {}
+File::File(Slice content, std::string_view type, Validators version)
+    : bytes(std::move(content)),
+      validators(std::move(version)),
+      fields(fmt::format("Content-Type: {}\r\nAccept-Ranges: bytes\r\n{}", type,
+                         validators.fields)) {}
 
 File::File(UniqueFd fd, const struct stat& info, std::string_view type, FileAccess access)
-    : bytes(Load(std::move(fd), static_cast<size_t>(info.st_size), access)),
-      modified(std::min(info.st_mtime, time(nullptr))),  // HTTP allows no future date.
-      etag(fmt::format("\"{:x}-{:x}-{:x}\"", info.st_ino, FileVersion(info).ctime_ns,
-                       bytes.size)),
-      validators(fmt::format("ETag: {}\r\nLast-Modified: {}\r\n", etag,
-                             FormatHttpDate(modified))),
-      fields(fmt::format("Content-Type: {}\r\nAccept-Ranges: bytes\r\n{}", type,
-                         validators)) {}
+    : File(LoadBytes(std::move(fd), static_cast<size_t>(info.st_size), access), type,
+           Validators::OfStatus(info)) {}
 
 }  // namespace web

@@ -14,7 +14,8 @@ const File* FileCache::Find(const std::string& root, const std::string& path,
 
   entry.checked_at = Clock::now();
   struct stat info {};
-  if (stat((root + path).c_str(), &info) == 0 && FileVersion(info) == entry.version) {
+  if (entry.checked_at < entry.expires_at && stat((root + path).c_str(), &info) == 0 &&
+      FileVersion(info) == entry.version) {
     return &entry.file;
   }
   memory_ -= MemoryOf(*found);
@@ -23,15 +24,12 @@ const File* FileCache::Find(const std::string& root, const std::string& path,
 }
 
 void FileCache::Keep(const std::string& path, const File& file, FileVersion version,
-                     std::chrono::system_clock::time_point now) {
-  const std::chrono::nanoseconds changed(version.ctime_ns);
-  if (now.time_since_epoch() - changed < kSettlingTime) return;
-
-  // When full, start afresh. The files that matter are back after one request each.
+                     TimePoint read_at) {
+  // A full cache is emptied. Each popular file is back after one request.
   if (memory_ >= kMaxMemory) *this = {};
 
   const auto [entry, is_new] =
-      entries_.emplace(path, Entry{file, version, TimePoint::min()});
+      entries_.emplace(path, Entry{file, version, read_at + kMaxAge, TimePoint::min()});
   if (is_new) memory_ += MemoryOf(*entry);
 }
 

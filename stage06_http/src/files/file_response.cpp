@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "http/support/http_date.h"
 #include "http/support/text.h"
 
 namespace web {
@@ -10,28 +9,6 @@ namespace web {
 using namespace std::literals;
 
 namespace {
-
-enum class Comparison { kStrong, kWeak };  // A weak one also accepts W/"tag".
-
-bool TagListMatches(std::string_view list, const File* file, Comparison comparison) {
-  if (file == nullptr) return false;
-  if (list == "*") return true;
-  while (!list.empty()) {
-    std::string_view tag = Trim(TakeUntil(list, ','));
-    if (comparison == Comparison::kWeak && tag.starts_with("W/")) tag.remove_prefix(2);
-    if (tag == file->etag) return true;
-  }
-  return false;
-}
-
-bool OnlyReads(const Request& request) {
-  return request.method == "GET"sv || request.method == "HEAD"sv;
-}
-
-std::optional<time_t> DateField(const Request& request, std::string_view name) {
-  const std::optional<std::string> text = request.fields.Get(name);
-  return text ? ParseHttpDate(*text) : std::nullopt;
-}
 
 struct Range {
   uint64_t begin;
@@ -61,30 +38,14 @@ std::optional<Range> WantedRange(const Request& request, const File& file) {
   // If-Range says: if this is no longer the version that I have a part of, send it all.
   // A date never matches, since a file can change twice in one second.
   const std::optional<std::string> version = request.fields.Get("If-Range");
-  if (version && *version != file.etag) return std::nullopt;
+  if (version && *version != file.validators.etag) return std::nullopt;
   return ParseRange(*range, file.bytes.size);
 }
 
 }  // namespace
 
-int CheckPreconditions(const Request& request, const File* file) {
-  // In each pair the tag is exact, so the date counts only when there is no tag.
-  if (const auto tags = request.fields.Get("If-Match")) {
-    if (!TagListMatches(*tags, file, Comparison::kStrong)) return 412;
-  } else if (const auto date = DateField(request, "If-Unmodified-Since")) {
-    if (file && file->modified > *date) return 412;
-  }
-  const bool only_reads = OnlyReads(request);
-  if (const auto tags = request.fields.Get("If-None-Match")) {
-    if (TagListMatches(*tags, file, Comparison::kWeak)) return only_reads ? 304 : 412;
-  } else if (const auto date = DateField(request, "If-Modified-Since")) {
-    if (only_reads && file && file->modified <= *date) return 304;
-  }
-  return 200;
-}
-
 Response CheckUntaggedPage(const Request& request, Response response) {
-  if (response.status != 200 || !OnlyReads(request) ||
+  if (response.status != 200 || (request.method != "GET" && request.method != "HEAD") ||
       response.fields.find("ETag: ") != std::string::npos) {
     return response;
   }
@@ -97,7 +58,7 @@ Response CheckUntaggedPage(const Request& request, Response response) {
 
 Response RespondWithFile(const Request& request, const File& file) {
   const int status = CheckPreconditions(request, &file);
-  if (status == 304) return {304, file.validators};
+  if (status == 304) return {304, file.validators.fields};
   if (status == 412) {
     return Response::Error(412, "The file is not the version you asked for.");
   }

@@ -4,20 +4,17 @@
 #include <map>
 
 #include "http/files/file_response.h"
-#include "http/support/mime_type.h"
+#include "http/support/files/load_static_file.h"
 
 namespace web {
 
 namespace {
 
-// Up to here, a copy from our memory is cheaper than opening the file for sendfile().
-constexpr off_t kLargestCached = 128 * 1024;
-
 std::atomic<uint64_t> next_id;
 
 FileAccess ChooseAccess(FileIo io, off_t size) {
   if (io == FileIo::kMmap) return FileAccess::kMap;
-  return size <= kLargestCached ? FileAccess::kCopy : FileAccess::kSendfile;
+  return size <= kMaxSmallFile ? FileAccess::kCopy : FileAccess::kSendfile;
 }
 
 // The slash matters: a browser resolves the page's relative links against it.
@@ -50,18 +47,24 @@ std::optional<Response> StaticFiles::ServePath(const Request& request,
     return RespondWithFile(request, *cached);
   }
 
-  const auto now = options_.now();
+  const WallTime now = options_.now();
+  const TimePoint read_at = Clock::now();
   std::optional<DocumentRoot::Entry> entry = root_.Open(path);
   if (!entry) return std::nullopt;
   const struct stat& info = entry->info;
   if (S_ISDIR(info.st_mode)) {
-    if (path != request.path) return std::nullopt;  // A folder named index.html, say.
+    if (path != request.path) return std::nullopt;  // Such as a folder named index.html.
+    const bool has_index = root_.HasFile(path + "/index.html");
+    if (!has_index && root_.HasFile(path + ".html")) return std::nullopt;
     return RedirectToFolder(request);
   }
 
   const FileAccess access = ChooseAccess(options_.io, info.st_size);
-  const File file(std::move(entry->fd), info, MimeType(path), access);
-  if (access == FileAccess::kCopy) cache.Keep(path, file, FileVersion(info), now);
+  const File file = LoadStaticFile(std::move(entry->fd), info, path, access, now);
+  const FileVersion version(info);
+  if (access == FileAccess::kCopy && version.HasSettled(now)) {
+    cache.Keep(path, file, version, read_at);
+  }
   return RespondWithFile(request, file);
 }
 

@@ -10,6 +10,7 @@
 #include <random>
 
 #include "http/message/url.h"
+#include "http/support/checks/cross_site_check.h"
 #include "http/support/text.h"
 #include "parse_stream.h"
 

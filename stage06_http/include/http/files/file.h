@@ -3,13 +3,12 @@
 // destroyed first. It does not change, so any thread may read it.
 #pragma once
 
-#include <sys/stat.h>
-
 #include <string>
 #include <string_view>
 
 #include "buffer/unique_fd.h"
 #include "epoll/output_queue.h"
+#include "http/support/files/validators.h"
 
 namespace web {
 
@@ -20,27 +19,18 @@ enum class FileAccess {
   kSendfile,  // Left in the kernel, which sends them itself.
 };
 
+// Returns the file's first `size` bytes. Throws HttpError 503 if they cannot be read.
+Slice LoadBytes(UniqueFd fd, size_t size, FileAccess access);
+Slice CopyBytes(const UniqueFd& fd, size_t size);
+
 struct File {
-  // `info` is what fstat() said of `fd`. Throws HttpError 503 if it cannot be read.
+  File(Slice content, std::string_view type, Validators version);
+  // For a file that is only ever replaced whole. `info` is what fstat() said of `fd`.
   File(UniqueFd fd, const struct stat& info, std::string_view type, FileAccess access);
 
   Slice bytes;
-  time_t modified;
-  std::string etag;        // With its quotes.
-  std::string validators;  // The ETag and Last-Modified lines.
-  std::string fields;      // Those, and the other lines of a 200 reply.
-};
-
-// Changes whenever the file does. Unlike the time of modification, ctime cannot be set
-// back, and it changes with the permissions too.
-struct FileVersion {
-  explicit FileVersion(const struct stat& info);
-  bool operator==(const FileVersion&) const = default;
-
-  uint64_t device;
-  uint64_t inode;
-  int64_t size;
-  int64_t ctime_ns;
+  Validators validators;
+  std::string fields;  // The header lines of a 200 reply.
 };
 
 }  // namespace web

@@ -1,6 +1,6 @@
-// FileCache keeps small Files in memory, ready to be sent, and never returns a stale
-// one: a request that is sent after a write has finished gets the new bytes.
-// StaticFiles gives each thread its own, which lasts as long as the thread. So no lock.
+// FileCache keeps small Files in memory, ready to be sent. A request that is sent after a
+// write() has finished gets the new bytes.
+// StaticFiles gives each thread a cache of its own, so there is no lock.
 #pragma once
 
 #include <chrono>
@@ -17,18 +17,17 @@ class FileCache {
  public:
   static constexpr size_t kMaxMemory = 32 * 1024 * 1024;
 
-  // Timestamps can be coarse, so a second write within one tick would not show. A file
-  // is kept only when it has been left alone for this long.
-  static constexpr std::chrono::seconds kSettlingTime{2};
+  // stat() may not show a write through a shared mapping, so every entry also expires.
+  static constexpr std::chrono::seconds kMaxAge{1};
 
-  // The file `root + path` as it was at `requested_at` or later, or null if that is not
-  // here. The pointer lasts until the next call.
+  // Returns the file `root + path` as it was at `requested_at` or later, or null if the
+  // cache does not have that. The pointer is valid until the next call.
   const File* Find(const std::string& root, const std::string& path,
                    TimePoint requested_at);
 
-  // Keeps `file` if it has settled. `now` must have been taken before it was opened.
+  // `read_at` must have been taken before the file was read.
   void Keep(const std::string& path, const File& file, FileVersion version,
-            std::chrono::system_clock::time_point now);
+            TimePoint read_at);
 
   size_t size() const { return entries_.size(); }
 
@@ -36,6 +35,7 @@ class FileCache {
   struct Entry {
     File file;
     FileVersion version;
+    TimePoint expires_at;
     TimePoint checked_at;  // Just before the last stat() that found `version`.
   };
   using Entries = std::unordered_map<std::string, Entry>;

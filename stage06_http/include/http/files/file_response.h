@@ -5,15 +5,12 @@
 #include "http/files/file.h"
 #include "http/request.h"
 #include "http/response.h"
+#include "http/support/files/preconditions.h"
 
 namespace web {
 
 // The answer to a GET or HEAD of `file`: 200, 206, 304, 412 or 416.
 Response RespondWithFile(const Request& request, const File& file);
-
-// What the request's If-... fields say: 200 to go ahead, or else 304 or 412.
-// `file` is null if there is none, as before a first PUT.
-int CheckPreconditions(const Request& request, const File* file);
 
 // A page with no ETag exists, but matches no tag that a GET may ask about. Returns 304 or
 // 412 if that is the answer, and any other `response` as it is.

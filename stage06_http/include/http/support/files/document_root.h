@@ -32,17 +32,14 @@ class DocumentRoot {
   // Returns nothing if it is missing or hidden. Throws HttpError 403 or 503.
   std::optional<Entry> Open(const std::string& path) const;
 
- private:
-  // Both give the same result, which is empty for a missing or hidden file.
-  UniqueFd OpenWithEveryCheck(const std::string& path) const;
-  UniqueFd OpenByName(const std::string& path) const;
+  // Whether `path` names a regular file. That does not mean that Open() will allow it.
+  bool HasFile(const std::string& path) const;
 
-  UniqueFd OpenBeneath(const char* relative) const;
+ private:
   bool IsHidden(const UniqueFd& fd) const;
 
   const std::string folder_;
   std::vector<std::string> hidden_;  // Real paths, each ending with a slash.
-  bool can_open_by_name_ = false;    // Not if a hidden path overlaps the root.
 };
 
 }  // namespace web
