@@ -160,20 +160,6 @@ TEST(ParserStates, SkipsEmptyLinesBeforeTheRequestLine) {
   EXPECT_EQ(ParseHead("\r\n\n" + kStart + "\r\n").fields.Get("Host"), "x");
 }
 
-TEST(ParserStates, EmptyLinesDoNotBeginARequest) {
-  const auto has_begun = [](std::string_view bytes) {
-    Buffer input;
-    input.Append(bytes);
-    RequestParser parser;
-    EXPECT_FALSE(parser.Parse(input));
-    return parser.HasBegun(input);
-  };
-  for (const char* bytes : {"", "\r", "\r\n", "\n\r\n\r"}) EXPECT_FALSE(has_begun(bytes));
-  for (const char* bytes : {"G", "\r\nG", "\r\r", "GET / HTTP/1.1\r\n"}) {
-    EXPECT_TRUE(has_begun(bytes)) << bytes;
-  }
-}
-
 TEST(ParserStates, EndlessEmptyLinesAre400) {
   EXPECT_EQ(HeadRefusal(std::string(9000, '\n')), 400);
 }

@@ -24,6 +24,7 @@ inline Request MakeRequest(std::string method, std::string path,
   };
   for (const auto& [name, value] : fields) {
     request.fields.list.push_back({store(name), store(value)});
+    if (name.starts_with("If-")) request.is_conditional = true;
   }
   return request;
 }

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "http/router.h"
+#include "http/support/checks/cross_site_check.h"
 #include "http/support/replies.h"
 
 namespace web {

@@ -61,9 +61,6 @@ struct Request {
     throw std::logic_error("no check has attached a value of the type asked for");
   }
 
-  // Whether a browser says that a page of another site made it send this.
-  bool IsFromAnotherSite() const;
-
   // From the head.
   std::string method;
   std::string path;   // Decoded and resolved, or "*" for OPTIONS *.

@@ -44,18 +44,6 @@ std::optional<Range> WantedRange(const Request& request, const File& file) {
 
 }  // namespace
 
-Response CheckUntaggedPage(const Request& request, Response response) {
-  if (response.status != 200 || (request.method != "GET" && request.method != "HEAD") ||
-      response.fields.find("ETag: ") != std::string::npos) {
-    return response;
-  }
-  if (request.fields.Get("If-Match").value_or("*") != "*") {
-    return Response::Error(412, "This page has no tag to match.");
-  }
-  if (request.fields.Get("If-None-Match") == "*") response.status = 304;
-  return response;
-}
-
 Response RespondWithFile(const Request& request, const File& file) {
   const int status = CheckPreconditions(request, &file);
   if (status == 304) return {304, file.validators.fields};

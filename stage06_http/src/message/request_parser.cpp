@@ -31,11 +31,6 @@ bool RequestParser::Parse(Buffer& input) {
   return true;
 }
 
-bool RequestParser::HasBegun(const Buffer& input) const {
-  const std::string_view rest = input.Peek().substr(line_start_);
-  return state_ != State::kRequestLine || (!rest.empty() && rest != "\r");
-}
-
 // Returns the next whole line without its line end, and moves line_start_ past it.
 std::optional<std::string_view> RequestParser::NextLine(std::string_view input) {
   // Go on from where we stopped, or a head that trickles in would take quadratic time.
@@ -121,6 +116,7 @@ void RequestParser::ParseField(std::string_view line, const char* head) {
     return Fields::Span{static_cast<uint32_t>(part.data() - head),
                         static_cast<uint32_t>(part.size())};
   };
+  if (EqualsIgnoringCase(line.substr(0, 3), "If-")) request_.is_conditional = true;
   list.reserve(24);  // A browser sends about 15.
   list.push_back(
       {span(line.substr(0, name_size)), span(Trim(line.substr(name_size + 1)))});

@@ -82,11 +82,4 @@ void LogAccess(const Connection& connection, const Request& request,
            response.body_size(), response.error.empty() ? "" : " ", response.error);
 }
 
-std::optional<Response> RefuseCrossSite(const Request& request) {
-  const std::string_view method = request.method;
-  if (method == "GET" || method == "HEAD" || method == "OPTIONS") return std::nullopt;
-  if (!request.IsFromAnotherSite()) return std::nullopt;
-  return Response::Error(403, "Another site sent this request.");
-}
-
 }  // namespace web

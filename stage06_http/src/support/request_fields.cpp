@@ -23,18 +23,6 @@ std::optional<std::string> Request::Cookie(std::string_view name) const {
   return std::move(values.front());
 }
 
-bool Request::IsFromAnotherSite() const {
-  const std::optional<std::string> origin = fields.Get("Origin");
-  if (!origin) return false;  // Browsers send it with every POST, PUT and DELETE.
-  // Behind a proxy we cannot tell which scheme the browser used, so either will do.
-  // An origin leaves out its scheme's usual port, which Host may spell out.
-  const auto matches = [&](const std::string& scheme, const std::string& usual_port) {
-    return EqualsIgnoringCase(*origin, scheme + host) ||
-           EqualsIgnoringCase(*origin + usual_port, scheme + host);
-  };
-  return !matches("http://", ":80") && !matches("https://", ":443");
-}
-
 std::string ClientAddress(const Request& request, const std::string& peer,
                           const std::string& trusted_proxy) {
   if (peer != trusted_proxy) return peer;

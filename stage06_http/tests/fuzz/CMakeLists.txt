@@ -1,11 +1,13 @@
 # The fuzzer steers by coverage, so it compiles its own instrumented copy of the parsers.
-set(parsers body_parser interpret_fields request request_parser text url)
+set(parsers message/body_parser message/interpret_fields message/request
+            message/request_parser message/url support/grammar support/request_fields
+            support/text)
 list(TRANSFORM parsers REPLACE ".+" "../../src/\\0.cpp")
 set(instruments -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
 
 add_executable(stage06_fuzz request_fuzzer.cpp ${parsers})
 target_include_directories(stage06_fuzz PRIVATE ../../include ..)
-target_link_libraries(stage06_fuzz PRIVATE web::log)
+target_link_libraries(stage06_fuzz PRIVATE web::http)
 target_compile_options(stage06_fuzz PRIVATE ${instruments} -g -UNDEBUG)
 target_link_options(stage06_fuzz PRIVATE ${instruments})
 

@@ -25,9 +25,6 @@ class RequestParser {
   // the same buffer again whenever it has more. Throws HttpError for a bad head.
   bool Parse(Buffer& input);
 
-  // After Parse() has returned false: whether `input` holds more than empty lines.
-  bool HasBegun(const Buffer& input) const;
-
   // Complete once Parse() has returned true.
   Request& request() { return request_; }
 

@@ -31,6 +31,4 @@ void CheckUntaggedReply(const Request& request, Response& response);
 void LogAccess(const Connection& connection, const Request& request,
                const Response& response);
 
-std::optional<Response> RefuseCrossSite(const Request& request);
-
 }  // namespace web

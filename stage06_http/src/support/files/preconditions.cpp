@@ -30,6 +30,8 @@ std::optional<time_t> DateField(const Request& request, std::string_view name) {
 }  // namespace
 
 int CheckPreconditions(const Request& request, const File* file) {
+  if (!request.is_conditional) return 200;
+
   // In each pair the tag is exact, so the date counts only when there is no tag.
   if (const auto tags = request.fields.Get("If-Match")) {
     if (!TagListMatches(*tags, file, Comparison::kStrong)) return 412;
