@@ -32,7 +32,10 @@ Slice CopyBytes(const UniqueFd& fd, size_t size) {
   const ssize_t got = pread(fd.get(), copy.get(), size, 0);
   if (got < 0) throw HttpError(503, "The file cannot be read just now.");
   // It is shorter than `size` if someone is rewriting the file at this moment.
-  return {.memory = copy.get(), .size = static_cast<size_t>(got), .owner = copy};
+  return {.memory = copy.get(),
+          .size = static_cast<size_t>(got),
+          .owner = copy,
+          .copy_size = size};
 }
 
 Slice LoadBytes(UniqueFd fd, size_t size, FileAccess access) {
