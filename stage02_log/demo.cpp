@@ -1,4 +1,4 @@
-// The guestbook, step 2: another thread writes the log, so replies ride out its stalls.
+// The guestbook, step 2: another thread writes the log, so a slow log delays no reply.
 //
 //     SIGN name: text   ->  OK
 //     LIST              ->  one line for each entry, then END

@@ -20,7 +20,16 @@ case $target in
   all | stage08) groups+=(tests clients prompt) ;;
   stage0? | *_tests) groups+=(tests) ;;
 esac
-"$root/tools/setup.sh" "${groups[@]}"
+
+# Two builds in one folder would overwrite each other's files. The lock ends with us.
+mkdir -p "$build"
+exec 9>>"$build/build.lock"
+if ! flock --nonblock 9; then
+  echo "Waiting for another build in $build"
+  flock 9
+fi
+
+bash "$root/tools/setup.sh" "${groups[@]}"
 
 # Configure every time: it is quick, and finds the libraries that were installed since.
 # A folder that plain cmake has configured keeps its generator.

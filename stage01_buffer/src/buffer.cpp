@@ -16,7 +16,7 @@ void Buffer::MakeRoom(size_t size) {
   if (writable() >= size) return;
 
   const std::string_view kept = Peek();
-  // Move only if that wins back at least as many bytes as it copies. Otherwise a nearly
+  // Move only if that frees at least as many bytes as it copies. Otherwise a nearly
   // full buffer would copy all that it holds to gain a byte or two, again and again.
   if (prependable() + writable() >= size && prependable() >= kept.size()) {
     std::copy(kept.begin(), kept.end(), data_.get());
@@ -58,10 +58,10 @@ std::optional<std::string> Buffer::TakeLine() {
 
 // Task 5 [BufferRead]: read with one readv, into the buffer and a spill area.
 ssize_t Buffer::ReadFrom(int fd) {
-  // We cannot know how much is waiting. What does not fit lands on the stack, and the
-  // buffer then grows by what really came.
+  // We cannot know how much has arrived. What does not fit in the buffer is read onto
+  // the stack ("spills"), and the buffer then grows by only that much.
   char spill[kSpillSize];
-  // Not all the room: a flood would then spill every time, and the buffer keep growing.
+  // Without this limit, a fast sender would make the buffer larger with every read.
   const size_t room = std::min(writable(), kSpillSize);
   const iovec parts[] = {{data_.get() + write_, room}, {spill, sizeof spill}};
 

@@ -70,11 +70,11 @@ UniqueFd Listen(const std::string& host, uint16_t port) {
   const std::string what = "cannot listen on " + address.ToString();
   UniqueFd listener = NewSocket(address);
 
-  // Without this, the last run's closed connections would hold the port for a minute.
+  // Without this, a restarted server could not use its port for about a minute.
   const int on = 1;
   Check(setsockopt(listener.get(), SOL_SOCKET, SO_REUSEADDR, &on, sizeof on), what);
   Check(bind(listener.get(), address.raw(), address.size), what);
-  // Ask for a long queue of waiting clients; the kernel cuts it to net.core.somaxconn.
+  // Ask for a long queue of waiting clients; the limit is net.core.somaxconn.
   Check(listen(listener.get(), 65535), what);
   return listener;
 }

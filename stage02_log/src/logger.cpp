@@ -2,28 +2,15 @@
 
 #include <fmt/format.h>
 
-#include <cstdio>
+#include <new>
+
+#include "log/support/standard_error.h"
 
 namespace web {
 
 namespace {
-
-// How long a line waits for company. Waking the writer for every line would cost more
-// than writing the line.
-constexpr std::chrono::milliseconds kBatchPatience{10};
-
-class StandardError : public LogSink {
- public:
-  void Write(std::string_view line) override { pending_ += line; }
-  void Flush() override {
-    std::fwrite(pending_.data(), 1, pending_.size(), stderr);
-    pending_.clear();
-  }
-
- private:
-  std::string pending_;
-};
-
+// How long the writer waits for more lines, so that one system call writes many.
+constexpr std::chrono::milliseconds kMaxBatchDelay{10};
 }  // namespace
 
 Logger& Logger::Default() {
@@ -37,16 +24,18 @@ void Logger::Configure(LogOptions options) {
   sink_ = options.sink ? std::move(options.sink) : std::make_unique<StandardError>();
   if (options.queue_size > 0) {
     queue_ = std::make_unique<BlockingQueue<std::string>>(options.queue_size);
-    writer_ = std::thread([this] { RunWriter(); });
+    writer_ = std::thread([this] { RunWriterAndCatch(); });
   }
 }
 
 void Logger::FormatAndSubmit(LogLevel level, fmt::string_view format,
-                             fmt::format_args args) {
+                             fmt::format_args args) try {
   fmt::memory_buffer message;  // On the stack, unless the message is long.
   fmt::vformat_to(fmt::appender(message), format, args);
   Submit(FormatLogLine(std::chrono::system_clock::now(), level,
                        {message.data(), message.size()}));
+} catch (const std::bad_alloc&) {
+  // Drop the line. The caller may be in a catch block, reporting this same problem.
 }
 
 // Task 6 [SyncLogger]: queue the line if there is a queue; otherwise write it now.
@@ -63,10 +52,20 @@ void Logger::Submit(std::string line) {
 // Task 7 [AsyncLogger]: write batch after batch until the queue is closed and empty.
 void Logger::RunWriter() {
   while (true) {
-    const std::deque<std::string> batch = queue_->PopBatch(kBatchPatience);
+    const std::deque<std::string> batch = queue_->PopBatch(kMaxBatchDelay);
     if (batch.empty()) return;
     for (const std::string& line : batch) sink_->Write(line);
     sink_->Flush();  // One system call for the whole batch.
+  }
+}
+
+void Logger::RunWriterAndCatch() {
+  while (true) {
+    try {
+      return RunWriter();
+    } catch (const std::bad_alloc&) {
+      std::this_thread::sleep_for(kMaxBatchDelay);  // Then try again, with a new batch.
+    }
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
+#include <sys/resource.h>
 
 #include <algorithm>
 #include <numeric>
@@ -11,6 +12,25 @@
 #include "support/background.h"
 
 namespace web {
+
+class QueueInternals : public testing::Test {
+ protected:
+  // Waits for the queue to be half full. Returns how often this thread went to sleep.
+  long CountSleepsInWaitForMore() {
+    std::unique_lock lock(queue.mutex_);
+    rusage before{}, after{};
+    getrusage(RUSAGE_THREAD, &before);
+    queue.WaitForMore(lock, std::chrono::hours(1));
+    getrusage(RUSAGE_THREAD, &after);
+    return after.ru_nvcsw - before.ru_nvcsw;
+  }
+
+  BlockingQueue<int> queue{200};
+
+ public:
+  static std::mutex& MutexOf(BlockingQueue<int>& other) { return other.mutex_; }
+};
+
 namespace {
 
 using namespace std::chrono_literals;
@@ -28,11 +48,11 @@ auto StartPush(Queue& queue, int item) {
                     [&queue, item] { return queue.Push(item); });
 }
 
-auto StartBatch(Queue& queue, std::chrono::milliseconds patience) {
+auto StartBatch(Queue& queue, std::chrono::milliseconds max_delay) {
   return Background(
-      "the first item must wake PopBatch(); the batch then ends with its "
-      "patience, at half full, or at Close()",
-      [&queue, patience] { return queue.PopBatch(patience); });
+      "the first item must wake PopBatch(); the batch then ends after "
+      "max_delay, at half full, or at Close()",
+      [&queue, max_delay] { return queue.PopBatch(max_delay); });
 }
 
 TEST(QueueTryPush, RefusesAtOnceWhenFull) {
@@ -43,6 +63,16 @@ TEST(QueueTryPush, RefusesAtOnceWhenFull) {
 }
 
 TEST(QueueTryPush, NeedsACapacity) { EXPECT_THROW(Queue(0), std::invalid_argument); }
+
+TEST_F(QueueInternals, AConsumerThatCollectsABatchIsNotWokenForEachItem) {
+  Background consumer("a half full queue must wake the consumer",
+                      [this] { return CountSleepsInWaitForMore(); });
+  for (int item = 0; item < 100; ++item) {
+    queue.TryPush(item);
+    std::this_thread::sleep_for(100us);  // Time for a woken consumer to sleep again.
+  }
+  EXPECT_LT(consumer.Result(), 20);
+}
 
 TEST(QueuePop, TakesTheOldestItemFirst) {
   Queue queue(3);
@@ -58,10 +88,10 @@ TEST(QueuePop, WaitsForAnItem) {
   EXPECT_EQ(consumer.Result(), 7);
 }
 
-TEST(QueuePop, PassesTheWakeUpOnWhileItemsRemain) {
+TEST(QueuePop, EachWaitingConsumerGetsAnItem) {
   Queue queue(3);
   const auto start = [&queue] {
-    return Background("a Pop() that leaves an item behind must wake another consumer",
+    return Background("no consumer may sleep while the queue has an item",
                       [&queue] { return queue.Pop().value_or(0); });
   };
   for (int round = 0; round < 5; ++round) {
@@ -141,6 +171,26 @@ TEST(QueueClose, RefusesNewItems) {
   EXPECT_EQ(StartPop(queue).Result(), std::nullopt);
 }
 
+TEST(QueueClose, AProducerThatWasWaitingAddsNothing) {
+  Queue queue(1);
+  queue.Push(1);
+  auto producer = StartPush(queue, 2);
+  EXPECT_TRUE(producer.IsWaiting());
+  queue.Close();
+  EXPECT_EQ(queue.Pop(), 1);
+  EXPECT_FALSE(producer.Result()) << "a closed queue refuses an item, even with room";
+  EXPECT_EQ(StartPop(queue).Result(), std::nullopt);
+}
+
+TEST(QueueClose, WaitsForTheMutex) {
+  Queue queue(1);
+  // As a consumer holds it, between its test of closed_ and its wait().
+  std::unique_lock lock(QueueInternals::MutexOf(queue));
+  Background closer("the mutex is free again", [&queue] { queue.Close(); });
+  EXPECT_TRUE(closer.IsWaiting()) << "hold mutex_ to set closed_, or a wake-up is lost";
+  lock.unlock();
+}
+
 TEST(QueueClose, KeepsWhatIsQueued) {
   Queue queue(2);
   queue.Push(1);
@@ -173,7 +223,7 @@ TEST(QueueClose, WakesEveryProducer) {
   EXPECT_FALSE(second.Result());
 }
 
-TEST(QueueBatch, TakesEverythingOnceItsPatienceEnds) {
+TEST(QueueBatch, TakesEverythingAfterTheMaxDelay) {
   Queue queue(100);
   for (const int item : {1, 2, 3}) queue.Push(item);
   EXPECT_THAT(StartBatch(queue, 1ms).Result(), ElementsAre(1, 2, 3));
@@ -205,6 +255,16 @@ TEST(QueueBatch, StopsWaitingWhenTheQueueCloses) {
   EXPECT_TRUE(consumer.IsWaiting());
   queue.Close();
   EXPECT_THAT(consumer.Result(), ElementsAre(1));
+}
+
+TEST(QueueBatch, WakesForTheFirstItemOfTheNextBatchToo) {
+  Queue queue(100);
+  for (const int item : {1, 2}) {
+    auto consumer = StartBatch(queue, 1ms);
+    EXPECT_TRUE(consumer.IsWaiting());
+    queue.Push(item);
+    EXPECT_THAT(consumer.Result(), ElementsAre(item));
+  }
 }
 
 TEST(QueueBatch, WakesEveryProducer) {

@@ -4,7 +4,9 @@
 #include <sys/resource.h>
 
 #include <csignal>
+#include <thread>
 
+#include "log/support/disk_space.h"
 #include "support/temp_dir.h"
 
 namespace web {
@@ -42,7 +44,7 @@ TEST_F(LogFileTest, StartsANewFileAtExactlyTheLineLimit) {
   EXPECT_EQ(folder.Read("2001-02-03.2.log"), "2001-02-03 e\n");
 }
 
-TEST_F(LogFileTest, CountsAfreshEachDay) {
+TEST_F(LogFileTest, CountsFromZeroEachDay) {
   Run(1, {"2001-02-03 a", "2001-02-03 b", "2001-02-04 c"});
   EXPECT_EQ(folder.Read("2001-02-04.log"), "2001-02-04 c\n");
 }
@@ -69,6 +71,59 @@ TEST_F(LogFileTest, EndsALineThatACrashCutShort) {
   folder.Write("2001-02-03.log", "2001-02-03 cut sh");
   Run(10, {"2001-02-03 a"});
   EXPECT_EQ(folder.Read("2001-02-03.log"), "2001-02-03 cut sh\n2001-02-03 a\n");
+}
+
+TEST_F(LogFileTest, WritesNothingBeforeFlush) {
+  LogFile log(folder.path(), 10);
+  log.Write("2001-02-03 a\n");
+  EXPECT_TRUE(std::filesystem::is_empty(folder.path()))
+      << "leave the writing to Flush(), so that a batch costs one system call";
+}
+
+// Logs a line, lets `change` happen to the folder "logs" as if another program did it,
+// and logs `max_lines` more.
+template <typename Change>
+void LogAround(const TempDir& folder, size_t max_lines, Change change) {
+  LogFile log(folder.path() / "logs", max_lines);
+  log.Write("2001-02-03 a\n");
+  log.Flush();
+  change(folder.path() / "logs");
+  std::this_thread::sleep_for(std::chrono::milliseconds(1));  // Past kCheckInterval.
+  for (size_t i = 0; i < max_lines; ++i) {
+    log.Write("2001-02-03 b\n");
+    log.Flush();
+  }
+}
+
+TEST_F(LogFileTest, MakesADeletedFileAgainAndCountsItsLinesFromZero) {
+  LogAround(folder, 2, [](const auto& logs) { remove(logs / "2001-02-03.log"); });
+  EXPECT_EQ(folder.Read("logs/2001-02-03.log"), "2001-02-03 b\n2001-02-03 b\n");
+}
+
+TEST_F(LogFileTest, MakesADeletedFolderAgain) {
+  LogAround(folder, 2, [](const auto& logs) { remove_all(logs); });
+  EXPECT_EQ(folder.Read("logs/2001-02-03.log"), "2001-02-03 b\n2001-02-03 b\n");
+}
+
+TEST_F(LogFileTest, MakesADeletedFolderAgainForTheNextPart) {
+  LogAround(folder, 1, [](const auto& logs) { remove_all(logs); });
+  EXPECT_EQ(folder.Read("logs/2001-02-03.1.log"), "2001-02-03 b\n");
+}
+
+TEST_F(LogFileTest, DoesNotFollowARenamedFolder) {
+  LogAround(folder, 2, [&](const auto& logs) { rename(logs, folder.path() / "old"); });
+  EXPECT_EQ(folder.Read("old/2001-02-03.log"), "2001-02-03 a\n");
+  EXPECT_EQ(folder.Read("logs/2001-02-03.log"), "2001-02-03 b\n2001-02-03 b\n");
+}
+
+TEST_F(LogFileTest, GoesOnInAFileThatReplacedTheRenamedOne) {
+  LogAround(folder, 2, [&](const auto& logs) {
+    rename(logs / "2001-02-03.log", logs / "old");
+    folder.Write("logs/2001-02-03.log", "new\n");
+  });
+  EXPECT_EQ(folder.Read("logs/old"), "2001-02-03 a\n");
+  EXPECT_EQ(folder.Read("logs/2001-02-03.log"), "new\n2001-02-03 b\n");
+  EXPECT_EQ(folder.Read("logs/2001-02-03.1.log"), "2001-02-03 b\n");
 }
 
 TEST_F(LogFileTest, MakesAMissingFolder) {
@@ -110,6 +165,20 @@ TEST_F(LogFileTest, SaysOnceThatTheDiskIsFullAndGoesOnWhenThereIsRoom) {
   EXPECT_EQ(std::count(said.begin(), said.end(), '\n'), 1) << said;
   EXPECT_EQ(folder.Read("2001-02-03.log"),
             line.substr(0, 4096) + "\n2001-02-03 room again\n");
+}
+
+TEST(DiskSpace, TheReserveIsAQuarterOfASmallDiskAndFixedOnALargeOne) {
+  constexpr uint64_t kMiB = uint64_t{1} << 20;
+  EXPECT_EQ(DiskReserve(64 * kMiB), 16 * kMiB);
+  EXPECT_EQ(DiskReserve(4'000'000 * kMiB), 256 * kMiB);
+}
+
+TEST(DiskSpace, CountsTheBytesThatAreAboutToBeWritten) {
+  const TempDir folder;
+  EXPECT_FALSE(IsDiskNearlyFull(folder.path(), 1));
+  EXPECT_TRUE(IsDiskNearlyFull(folder.path(), space(folder.path()).capacity));
+  EXPECT_TRUE(IsDiskNearlyFull(folder.path(), UINT64_MAX));
+  EXPECT_FALSE(IsDiskNearlyFull(folder.path() / "missing", UINT64_MAX));
 }
 
 }  // namespace

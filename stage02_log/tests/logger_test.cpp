@@ -24,6 +24,8 @@ struct Record {
   std::atomic<int> callers = 0;
   std::atomic<bool> overlapped = false;
   std::atomic<bool> stalled = false;  // While this is set, the disk does not answer.
+  std::atomic<bool> flush_stalled = false;  // The same, for Flush() alone.
+  std::atomic<bool> out_of_memory = false;  // The next Write() throws std::bad_alloc.
 };
 
 class Recorder : public LogSink {
@@ -31,6 +33,7 @@ class Recorder : public LogSink {
   explicit Recorder(Record& record) : record_(record) {}
 
   void Write(std::string_view line) override {
+    if (record_.out_of_memory.exchange(false)) throw std::bad_alloc();
     Enter();
     line.remove_prefix(sizeof "YYYY-MM-DD hh:mm:ss.uuuuuu");
     record_.lines.emplace_back(line.substr(0, line.size() - 1));
@@ -39,6 +42,7 @@ class Recorder : public LogSink {
 
   void Flush() override {
     Enter();
+    record_.flush_stalled.wait(true);
     ++record_.flushes;
     record_.flushed = record_.lines.size();
     --record_.callers;
@@ -62,8 +66,10 @@ class LoggerTest : public testing::Test {
   }
 
   void Resume() {
-    record.stalled = false;
-    record.stalled.notify_all();
+    for (std::atomic<bool>* stalled : {&record.stalled, &record.flush_stalled}) {
+      *stalled = false;
+      stalled->notify_all();
+    }
   }
 
   void Stop() {
@@ -142,6 +148,36 @@ TEST_F(SyncLogger, LetsOneThreadAtATimeIntoTheSink) {
   second.Result();
   EXPECT_FALSE(record.overlapped);
   EXPECT_EQ(record.lines.size(), 1000U);
+}
+
+TEST_F(SyncLogger, KeepsOtherThreadsOutOfTheSinkDuringFlushToo) {
+  Start(0);
+  record.flush_stalled = true;
+  auto first = StartLogging(1);
+  auto second = StartLogging(1);
+  EXPECT_TRUE(first.IsWaiting() && second.IsWaiting());
+  Resume();
+  first.Result();
+  second.Result();
+  EXPECT_FALSE(record.overlapped) << "hold sink_mutex_ across both Write() and Flush()";
+}
+
+TEST_F(SyncLogger, DropsTheLineAndDoesNotThrowWhenMemoryHasRunOut) {
+  Start(0);
+  record.out_of_memory = true;
+  EXPECT_NO_THROW(LOG_ERROR("lost"));
+  LOG_INFO("kept");
+  EXPECT_THAT(record.lines, ElementsAre("INFO  kept"));
+}
+
+TEST_F(AsyncLogger, TheWriterGoesOnAfterMemoryHasRunOut) {
+  Start(100);
+  record.out_of_memory = true;
+  LOG_INFO("lost");
+  ASSERT_TRUE(Eventually([&] { return !record.out_of_memory; }));
+  LOG_INFO("kept");
+  Stop();
+  EXPECT_THAT(record.lines, ElementsAre("INFO  kept"));
 }
 
 TEST_F(AsyncLogger, FlushesALoneLineWithoutBeingAsked) {

@@ -1,8 +1,7 @@
 #include "threadpool/thread_pool.h"
 
-#include <sched.h>
+#include <stdexcept>
 
-#include "buffer/unique_fd.h"
 #include "log/logger.h"
 
 namespace web {
@@ -38,7 +37,7 @@ void ThreadPool::StartWorkers(size_t count) {
 
 // Task 2 [PoolRuns]: take tasks and run them until the queue is closed and empty.
 void ThreadPool::RunWorker() {
-  // `task` dies at the end of each round, and what it captured with it.
+  // `task`, and all that it captured, is destroyed at the end of each iteration.
   while (std::optional<Task> task = queue_.Pop()) RunAndCatch(*task);
 }
 
@@ -47,13 +46,6 @@ void ThreadPool::Shutdown() {
   queue_.Close();
   for (std::thread& worker : workers_) worker.join();
   workers_.clear();
-}
-
-size_t UsableCores() {
-  // hardware_concurrency() would count cores that taskset or a container withholds.
-  cpu_set_t cores;
-  Check(sched_getaffinity(0, sizeof cores, &cores), "sched_getaffinity");
-  return static_cast<size_t>(CPU_COUNT(&cores));
 }
 
 }  // namespace web

@@ -2,7 +2,6 @@
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
-#include <sched.h>
 #include <sys/resource.h>
 
 #include <atomic>
@@ -188,16 +187,6 @@ TEST(PoolShutdown, StopsTheFirstWorkersIfALaterOneCannotStart) {
 TEST(PoolSize, NeedsAWorkerAndAQueue) {
   EXPECT_THROW(ThreadPool(0, 1), std::invalid_argument);
   EXPECT_THROW(ThreadPool(1, 0), std::invalid_argument);
-}
-
-TEST(PoolSize, UsableCoresCountsOnlyThoseThatWeMayRunOn) {
-  Background pinned("counting does not block", [] {
-    cpu_set_t one{};
-    CPU_SET(sched_getcpu(), &one);
-    sched_setaffinity(0, sizeof one, &one);
-    return UsableCores();
-  });
-  EXPECT_EQ(pinned.Result(), 1U);
 }
 
 TEST(PoolProperty, RunsEachAcceptedTaskOnceAndNoRefusedOne) {

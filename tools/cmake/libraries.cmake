@@ -1,6 +1,16 @@
 # Looks for the distribution's libraries. None is required here: course_stage() leaves out
 # a stage whose libraries are missing, so the early stages build without the later ones'.
 
+# Libraries must come from the same place as the compiler. So a compiler from conda-forge
+# gets those of its environment, and any other gets none from a conda that is on the PATH.
+cmake_path(GET CMAKE_CXX_COMPILER PARENT_PATH compiler_folder)
+cmake_path(GET compiler_folder PARENT_PATH compiler_prefix)
+if(EXISTS "${compiler_prefix}/conda-meta")
+  list(APPEND CMAKE_PREFIX_PATH "${compiler_prefix}")
+endif()
+find_package(PkgConfig QUIET)
+set(CMAKE_FIND_USE_SYSTEM_ENVIRONMENT_PATH OFF)
+
 find_package(Threads REQUIRED)
 find_package(fmt QUIET)
 find_package(CLI11 QUIET)
@@ -13,9 +23,9 @@ if(COURSE_TOML11_DIR)
   target_include_directories(web::toml11 INTERFACE "${COURSE_TOML11_DIR}")
 endif()
 
-find_package(PkgConfig QUIET)
 if(PKG_CONFIG_FOUND)
-  foreach(library mysqlclient libsodium libutf8proc)
+  pkg_search_module(mysqlclient QUIET IMPORTED_TARGET mysqlclient libmariadb)
+  foreach(library libsodium libutf8proc)
     pkg_check_modules(${library} QUIET IMPORTED_TARGET ${library})
   endforeach()
 endif()
@@ -30,8 +40,10 @@ if(PROJECT_IS_TOP_LEVEL)
     message(STATUS "Leaving out the tests: GoogleTest or GoogleMock is missing "
                    "(tools/setup.sh tests installs them)")
   endif()
-  find_program(COURSE_PYTEST NAMES pytest-3 pytest)
   if(COURSE_BENCH)
     find_package(benchmark REQUIRED)
   endif()
 endif()
+
+unset(CMAKE_FIND_USE_SYSTEM_ENVIRONMENT_PATH)
+find_program(COURSE_PYTEST NAMES pytest-3 pytest NAMES_PER_DIR)

@@ -111,6 +111,21 @@ def test_sound_page_passes(page, text):
     assert not problems(page, text)
 
 
+@pytest.mark.parametrize("comment", ["run", "run: numbers", "run: varies"])
+def test_refresh_never_replaces_an_output_with_nothing(page, comment):
+    text = console(comment, "$ echo 1\n1\n$ echo new | sed -n /old/p\nold")
+    assert "now prints nothing" in problems(page, text, refresh=True)
+    assert page.read_text() == text
+
+
+def test_commands_do_not_go_through_a_proxy(page, monkeypatch):
+    monkeypatch.setenv("http_proxy", "http://127.0.0.1:1")
+    monkeypatch.setenv("no_proxy", "")
+    server = f"{sys.executable} -m http.server --bind 127.0.0.1 8080"
+    body = "$ curl -fsS -o /dev/null http://127.0.0.1:8080/"
+    assert not problems(page, console(f'run: with "{server}"', body))
+
+
 def test_a_server_gets_a_free_port_and_stops_with_its_block(page, tmp_path):
     server = f"{sys.executable} -m http.server --bind 127.0.0.1 8080"
     body = f"$ nc -z 127.0.0.1 8080 && echo 8080 | tee {tmp_path}/port\n8080"

@@ -40,7 +40,7 @@ def test_a_stage_that_does_not_exist_is_refused(learner, command, name):
 
 def test_a_second_practice_says_that_it_exists_and_changes_nothing(learner):
     learner.course("practice", 3)
-    learner.edit("stage03_threadpool/src/thread_pool.cpp", "#include <sched.h>", "// Me")
+    learner.edit("stage03_threadpool/src/thread_pool.cpp", "#include <stdexcept>", "// Me")
     before = files_in(learner.practice)
     assert "exists already" in learner.course("practice", 3)
     assert files_in(learner.practice) == before

@@ -20,8 +20,8 @@ namespace web {
 
 class Buffer {
  public:
-  // One ReadFrom() takes at least this much, if that much is waiting, and at most twice
-  // this much.
+  // The size of the extra space on the stack that ReadFrom() reads into. One call reads
+  // at least this much, if that much has arrived, and at most twice this much.
   static constexpr size_t kSpillSize = 64 * 1024;
 
   Buffer() = default;
@@ -34,7 +34,7 @@ class Buffer {
   size_t capacity() const { return capacity_; }
   bool empty() const { return read_ == write_; }
 
-  // The readable bytes. The view lasts until the next call that changes the buffer.
+  // The readable bytes. The view is valid until the next call that changes the buffer.
   std::string_view Peek() const { return {data_.get() + read_, readable()}; }
 
   // Makes writable() at least `size`, and keeps the readable bytes.
@@ -54,7 +54,7 @@ class Buffer {
   // the number of bytes, 0 at the end of the stream, or -1 with errno set.
   ssize_t ReadFrom(int fd);
 
-  // Gives the memory back if nothing is readable, so that an idle client costs nothing.
+  // Frees the memory if nothing is readable, so that an idle client uses none.
   void ReleaseIfEmpty();
 
  private:

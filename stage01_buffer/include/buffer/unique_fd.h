@@ -35,7 +35,7 @@ class UniqueFd {
   int fd_ = -1;
 };
 
-// Passes on the result of a system call, or throws "`what`: the cause" if it failed.
+// Returns the result of a system call, or throws "`what`: the cause" if it failed.
 inline int Check(int result, const std::string& what) {
   if (result < 0) throw std::system_error(errno, std::generic_category(), what);
   return result;

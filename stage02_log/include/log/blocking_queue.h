@@ -1,6 +1,6 @@
 // BlockingQueue carries items from producer threads to consumer threads, in order.
 // It is bounded: a full queue makes producers wait, and never drops an item.
-// Any thread may call any method. Its owner must outlive every thread that uses it.
+// Any thread may call any method. The queue must outlive every thread that uses it.
 #pragma once
 
 #include <chrono>
@@ -10,6 +10,8 @@
 #include <optional>
 #include <stdexcept>
 #include <utility>
+
+#include "log/guarded_by.h"
 
 namespace web {
 
@@ -29,36 +31,45 @@ class BlockingQueue {
   // Waits for an item. Returns nothing once the queue is both closed and empty.
   std::optional<T> Pop();
 
-  // Waits for an item, gives producers `patience` to add more, and takes them all. Its
-  // patience ends early when the queue is half full or closed. For a single consumer,
-  // who gets an empty batch once the queue is both closed and empty.
-  std::deque<T> PopBatch(std::chrono::milliseconds patience);
+  // Waits for an item, waits up to `max_delay` for more, and takes them all. The batch
+  // is empty once the queue is both closed and empty. Only for a queue with one consumer.
+  std::deque<T> PopBatch(std::chrono::milliseconds max_delay);
 
-  // Refuses new items and wakes everyone. What is queued can still be popped.
+  // Refuses new items and wakes every waiting thread. Queued items can still be popped.
   void Close();
 
  private:
-  bool IsFull() const { return items_.size() >= capacity_; }
-  bool IsHalfFull() const { return 2 * items_.size() >= capacity_; }
+  friend class QueueInternals;  // Lets the tests use the private members.
 
-  // Adds `item` and releases `lock`. Only the first item wakes a consumer, who wakes the
-  // next if more have come: a wake-up for every item would cost more than most items do.
-  void AddAndWake(T&& item, std::unique_lock<std::mutex>& lock) {
+  bool IsFull() const REQUIRES(mutex_) { return items_.size() >= capacity_; }
+  bool IsHalfFull() const REQUIRES(mutex_) { return 2 * items_.size() >= capacity_; }
+
+  // Adds `item`, unlocks `lock`, and wakes one consumer.
+  void AddAndWake(T&& item, std::unique_lock<std::mutex>& lock) REQUIRES(mutex_) {
     items_.push_back(std::move(item));
-    const bool is_first = items_.size() == 1;
-    const bool half_full = IsHalfFull();
-    lock.unlock();  // First, or the consumer would wake only to wait for the mutex.
-    if (is_first) not_empty_.notify_one();
-    if (half_full) half_full_.notify_one();
+    const bool wake = !collecting_batch_ || IsHalfFull();
+    lock.unlock();  // Otherwise the consumer would wake only to wait for the mutex.
+    if (wake) not_empty_.notify_one();
+  }
+
+  // Waits until the queue is half full or closed, or until `max_delay` has passed.
+  void WaitForMore(std::unique_lock<std::mutex>& lock,
+                   std::chrono::milliseconds max_delay) REQUIRES(mutex_) {
+    const auto deadline = std::chrono::steady_clock::now() + max_delay;
+    collecting_batch_ = true;  // So that producers do not wake us for every item.
+    while (!closed_ && !IsHalfFull() && std::chrono::steady_clock::now() < deadline) {
+      not_empty_.wait_until(lock, deadline);
+    }
+    collecting_batch_ = false;
   }
 
   const size_t capacity_;
-  std::mutex mutex_;  // Guards items_ and closed_.
-  std::condition_variable not_empty_;
-  std::condition_variable not_full_;
-  std::condition_variable half_full_;
-  std::deque<T> items_;
-  bool closed_ = false;
+  std::mutex mutex_;
+  std::condition_variable not_empty_;  // Consumers wait on this.
+  std::condition_variable not_full_;   // Producers wait on this.
+  std::deque<T> items_ GUARDED_BY(mutex_);
+  bool closed_ GUARDED_BY(mutex_) = false;
+  bool collecting_batch_ GUARDED_BY(mutex_) = false;
 };
 
 template <typename T>
@@ -69,18 +80,16 @@ bool BlockingQueue<T>::TryPush(T item) {
   return true;
 }
 
-// Task 1 [QueuePop]: wait for an item or Close(), take it, and wake who can go on.
+// Task 1 [QueuePop]: wait for an item or Close(), take the item, and wake a producer.
 template <typename T>
 std::optional<T> BlockingQueue<T>::Pop() {
   std::unique_lock lock(mutex_);
-  not_empty_.wait(lock, [this] { return closed_ || !items_.empty(); });
+  while (!closed_ && items_.empty()) not_empty_.wait(lock);
   if (items_.empty()) return std::nullopt;
   T item = std::move(items_.front());
   items_.pop_front();
-  const bool more = !items_.empty();
   lock.unlock();
   not_full_.notify_one();
-  if (more) not_empty_.notify_one();  // Pass the wake-up on: see AddAndWake().
   return item;
 }
 
@@ -88,28 +97,27 @@ std::optional<T> BlockingQueue<T>::Pop() {
 template <typename T>
 bool BlockingQueue<T>::Push(T item) {
   std::unique_lock lock(mutex_);
-  not_full_.wait(lock, [this] { return closed_ || !IsFull(); });
+  while (!closed_ && IsFull()) not_full_.wait(lock);
   if (closed_) return false;
   AddAndWake(std::move(item), lock);
   return true;
 }
 
-// Task 3 [QueueClose]: refuse new items, wake every waiter, and lose nothing.
+// Task 3 [QueueClose]: refuse new items, wake every waiting thread, and keep the items.
 template <typename T>
 void BlockingQueue<T>::Close() {
   const std::lock_guard lock(mutex_);
   closed_ = true;
   not_empty_.notify_all();
   not_full_.notify_all();
-  half_full_.notify_all();
 }
 
 // Task 4 [QueueBatch]: wait for one item, wait a little for more, take them all.
 template <typename T>
-std::deque<T> BlockingQueue<T>::PopBatch(std::chrono::milliseconds patience) {
+std::deque<T> BlockingQueue<T>::PopBatch(std::chrono::milliseconds max_delay) {
   std::unique_lock lock(mutex_);
-  not_empty_.wait(lock, [this] { return closed_ || !items_.empty(); });
-  half_full_.wait_for(lock, patience, [this] { return closed_ || IsHalfFull(); });
+  while (!closed_ && items_.empty()) not_empty_.wait(lock);
+  WaitForMore(lock, max_delay);
   std::deque<T> batch;
   batch.swap(items_);
   lock.unlock();

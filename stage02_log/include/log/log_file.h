@@ -1,14 +1,13 @@
 // LogFile is the sink that writes into a folder. It starts a new file each day, and
 // whenever a file has `max_lines`:  2027-03-14.log, 2027-03-14.1.log, 2027-03-14.2.log.
-// After a restart it goes on where the last run stopped.
-// The Logger owns it and calls it from one thread at a time.
+// After a restart it continues the last file. One thread at a time may use it.
 #pragma once
 
 #include <string>
 
 #include "buffer/buffer.h"
-#include "buffer/unique_fd.h"
 #include "log/log_sink.h"
+#include "log/support/append_file.h"
 
 namespace web {
 
@@ -21,26 +20,19 @@ class LogFile : public LogSink {
   void Flush() override;
 
  private:
-  // Returns false, with errno set, if some of pending_ could not be written.
-  bool WritePending();
   std::string PathOf(int part) const;
-
-  // Flushes, then goes on in the last file that `day` has, or in its first.
+  // Flushes, then switches to the last file that `day` has, or to its first.
   void StartDay(std::string_view day);
-  // Flushes, then goes on in file number `part` of the current day.
+  // Flushes, then switches to file number `part` of the current day.
   void StartPart(int part);
-  // Sets lines_ and torn_ from what an earlier run left in the current file.
-  void CountEarlierLines();
 
   const std::string folder_;
   const size_t max_lines_;
   std::string day_;
   int part_ = 0;
-  size_t lines_ = 0;  // In the current file, with those in pending_.
-  Buffer pending_;
-  UniqueFd file_;
-  bool torn_ = false;        // The file ends in the middle of a line.
-  bool has_warned_ = false;  // Of lost lines. Once is enough.
+  size_t lines_ = 0;  // The lines in the current file, plus those in pending_.
+  Buffer pending_;    // The lines that wait for Flush().
+  AppendFile file_;
 };
 
 }  // namespace web

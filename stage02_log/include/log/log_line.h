@@ -1,5 +1,4 @@
-// How a log line looks:  2027-03-14 15:09:26.535897 INFO  the message
-// Any thread may call this.
+// A log line looks like this:  2027-03-14 15:09:26.535897 INFO  the message
 #pragma once
 
 #include <chrono>

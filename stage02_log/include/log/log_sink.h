@@ -11,7 +11,7 @@ class LogSink {
   virtual ~LogSink() = default;
 
   // Takes one line, which starts with its date (YYYY-MM-DD) and ends with '\n'.
-  // The sink may hold on to it until Flush().
+  // The sink may keep it in memory until Flush().
   virtual void Write(std::string_view line) = 0;
   virtual void Flush() = 0;
 };

@@ -1,9 +1,9 @@
 // Logger turns messages into lines and passes them to a sink: at once (synchronous), or
-// through a queue and a writer thread (asynchronous), which ride out a short stall.
+// through a queue and a writer thread (asynchronous), so that callers do not wait.
 //
 //     LOG_INFO("{} signed the book", name);
 //
-// Any thread may log. Configure() and the destructor must not run while another does.
+// Any thread may log. No thread may log during Configure() or the destructor.
 #pragma once
 
 #include <fmt/format.h>
@@ -30,15 +30,15 @@ class Logger {
   explicit Logger(LogOptions options = {}) { Configure(std::move(options)); }
   ~Logger() { Drain(); }
 
-  // The logger behind the LOG_* macros. It is destroyed, and so drained, at exit.
+  // The logger behind the LOG_* macros. At exit, it writes out what is queued.
   static Logger& Default();
 
-  // Writes out what is queued, then starts afresh with `options`.
+  // Writes out what is queued, then starts again with `options`.
   void Configure(LogOptions options);
 
   bool IsEnabled(LogLevel level) const { return level >= level_; }
 
-  // Blocks while the queue is full: a line may be late, but is never dropped.
+  // Blocks while the queue is full: a line is dropped only if memory has run out.
   template <typename... Args>
   void Log(LogLevel level, fmt::format_string<Args...> format, Args&&... args) {
     if (IsEnabled(level)) FormatAndSubmit(level, format, fmt::make_format_args(args...));
@@ -48,13 +48,14 @@ class Logger {
   void FormatAndSubmit(LogLevel level, fmt::string_view format, fmt::format_args args);
   void Submit(std::string line);
   void RunWriter();
+  void RunWriterAndCatch();
   void Drain();
 
   LogLevel level_ = LogLevel::kInfo;
   std::unique_ptr<LogSink> sink_;
-  std::mutex sink_mutex_;                              // When synchronous.
-  std::unique_ptr<BlockingQueue<std::string>> queue_;  // When asynchronous.
-  std::thread writer_;                                 // When asynchronous.
+  std::mutex sink_mutex_;  // Guards the sink if there is no writer thread.
+  std::unique_ptr<BlockingQueue<std::string>> queue_;  // Null if synchronous.
+  std::thread writer_;
 };
 
 }  // namespace web

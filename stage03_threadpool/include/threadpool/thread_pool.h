@@ -1,12 +1,12 @@
 // ThreadPool runs tasks on a fixed number of worker threads, oldest task first.
-// Any thread may submit. Its owner shuts it down, and must keep alive until then
-// whatever the tasks refer to.
+// Any thread may submit. What a task refers to must exist until the task has run.
 #pragma once
 
 #include <thread>
 #include <vector>
 
 #include "log/blocking_queue.h"
+#include "threadpool/support/cores.h"
 #include "threadpool/task.h"
 
 namespace web {
@@ -38,8 +38,5 @@ class ThreadPool {
 
 // Runs `task`. If it throws, logs why and returns false.
 bool RunAndCatch(Task& task);
-
-// The number of cores that this process may run on.
-size_t UsableCores();
 
 }  // namespace web

@@ -13,7 +13,7 @@ from pathlib import Path
 from coursetools.bench import classic, costs, document, everyday, install, loadgen
 from coursetools.bench import processes, results, servers, stages, steps, tables
 from coursetools.bench import workloads
-from coursetools.bench.lab import Lab, Row
+from coursetools.bench.lab import Lab, Row, progress
 from coursetools.project import BUILD, ROOT, CourseError, NewParser, stage_number
 
 EXPERIMENTS: dict[str, Callable[[Lab], list[Row]]] = {
@@ -137,7 +137,10 @@ def run(options: argparse.Namespace) -> int:
     with tempfile.TemporaryDirectory(prefix="bench-") as work:
         os.chmod(work, 0o755)  # Started by root, a peer serves as nobody.
         lab = Lab(Path(work), options.rounds, options.seconds, options.servers,
-                  options.flags, options.clients, options.webbench, not options.no_build)
+                  options.flags, options.clients, options.webbench, not options.no_build,
+                  install.missing_peers())
+        if lab.missing and not lab.servers and options.stage is None:
+            progress(f"measuring without {', '.join(lab.missing)}: not on this system")
         for name, kind, rows in measure(lab, options):
             if not rows:
                 continue

@@ -7,14 +7,19 @@ from pathlib import Path
 
 from coursetools.bench.lab import progress
 from coursetools.bench.processes import UNPACKED, locate
+from coursetools.bench.servers import PEERS
 from coursetools.project import ROOT, CourseError
 
 
 def install(*groups: str) -> None:
-    subprocess.run([ROOT / "tools/setup.sh", *groups], check=True)
+    subprocess.run(["bash", ROOT / "tools/setup.sh", *groups], check=True)
 
 
 def unpack(package: str, folder: Path) -> None:
+    """Raises CourseError if this system has no such package."""
+    if not locate("apt-get"):
+        raise CourseError(f"there is no apt to download {package} with; put your own "
+                          "copy on the PATH")
     progress(f"unpacking {package} into {folder}")
     folder.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory() as downloads:
@@ -26,9 +31,16 @@ def unpack(package: str, folder: Path) -> None:
 
 
 def fetch_peers() -> None:
+    """Gets those that it can. Debian 13, for example, has no h2o."""
     install("peers")
-    for name in ("nginx", "h2o", "lighttpd"):
-        if not locate(name):
-            unpack(name, UNPACKED)
-    if not locate("nginx"):  # Older releases keep the program in another package.
-        unpack("nginx-core", UNPACKED)
+    # Older releases keep nginx's program in the package nginx-core.
+    for package in ("nginx", "nginx-core", "h2o", "lighttpd"):
+        if not locate(package.partition("-")[0]):
+            try:
+                unpack(package, UNPACKED)
+            except CourseError as error:
+                progress(str(error))
+
+
+def missing_peers() -> list[str]:
+    return [name for name in PEERS if not locate(name.partition("-")[0])]

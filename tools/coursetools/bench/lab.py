@@ -18,7 +18,8 @@ SERVER_CORE, CLIENT_CORE = CORES[0], CORES[-1]
 
 
 def build(target: str) -> None:
-    subprocess.run([ROOT / "tools/build.sh", target, "-DCOURSE_BENCH=ON"], check=True)
+    command = ["bash", str(ROOT / "tools/build.sh"), target, "-DCOURSE_BENCH=ON"]
+    subprocess.run(command, check=True)
 
 
 @dataclass
@@ -31,6 +32,7 @@ class Lab:
     clients: list[int] = field(default_factory=list)
     webbench: Path | None = None
     may_build: bool = True
+    missing: list[str] = field(default_factory=list)  # Peers that this system lacks.
     commands: dict[str, str] = field(default_factory=dict)
     _built: set[str] = field(default_factory=set)
 
@@ -44,7 +46,9 @@ class Lab:
         return path
 
     def chosen(self, names: list[str]) -> list[str]:
-        return [name for name in names if not self.servers or name in self.servers]
+        if self.servers:
+            return [name for name in names if name in self.servers]
+        return [name for name in names if name not in self.missing]
 
     def record(self, label: str, text: str) -> None:
         """Keeps a command or a configuration, without this machine's paths."""

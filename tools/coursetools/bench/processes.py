@@ -27,7 +27,8 @@ def locate(name: str) -> str | None:
 def find(name: str) -> Path:
     path = locate(name)
     if not path:
-        raise CourseError(f"{name} is missing; leave out --no-build to fetch it")
+        raise CourseError(f"{name} is missing; put it on the PATH, or leave out "
+                          "--no-build so that apt is asked for it")
     return Path(path)
 
 

@@ -19,7 +19,8 @@ PATIENCE = 600  # Seconds for one block, which may have to build something first
 SHOWN_PORT = "8080"  # Stands for a free port: the reader may have a server on this one.
 _STATUS = re.compile("\x1e(\\d+)\n")
 _BUILD_NOISE = re.compile(
-    r"^(?:\[\d+/\d+\] |ninja: |-- (?:Configuring|Generating|Build files|GLOB) ).*\n",
+    r"^(?:\[\d+/\d+\] |ninja: |Waiting for another build "
+    r"|-- (?:Configuring|Generating|Build files|GLOB) ).*\n",
     re.MULTILINE)
 # How a script reports a killed program. A terminal shows only the middle part.
 _KILLED = re.compile(r"^bash: line \d+: +\d+ (\w+(?: \w+)*)  .*", re.MULTILINE)
@@ -32,7 +33,7 @@ def scratch_checkout() -> Iterator[Path]:
     with tempfile.TemporaryDirectory(prefix="book-") as name:
         folder = Path(name).resolve()
         # These two find practice/ beside themselves, so they are copies and not links.
-        shutil.copy(ROOT / "course", folder)
+        Path(shutil.copy(ROOT / "course", folder)).chmod(0o755)
         shutil.copytree(ROOT / "tools/coursetools", folder / "tools/coursetools")
         for pattern in ("docs", "stage0*", "tools/*"):
             for entry in ROOT.glob(pattern):
@@ -69,6 +70,10 @@ def transcript(block: Block, folder: Path) -> str:
         raise CourseError("a command here should fail, but none does")
     if not shows_output:
         return block.body
+    for command, old, (new, _) in zip(commands, shown, results):
+        if old and not new and not still_true(old, new, options):
+            raise CourseError(f"'{command}' now prints nothing. If that is right, "
+                              "delete its output by hand")
     return "".join(
         f"$ {command}\n{old if still_true(old, new, options) else new}"
         for command, old, (new, _) in zip(commands, shown, results)
@@ -121,13 +126,14 @@ def _script(commands: list[str], server: str, port: int) -> str:
 
 
 def _run(commands: list[str], server: str, folder: Path) -> list[tuple[str, int]]:
-    subprocess.run([ROOT / "tools/setup.sh", "inspect"], check=True)
+    subprocess.run(["bash", ROOT / "tools/setup.sh", "inspect"], check=True)
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     environment = os.environ | {
         "COURSE_BUILD_DIR": str(BUILD),
         "XDG_DATA_HOME": str(folder / ".local/share"),
         "LC_ALL": "C.UTF-8",
+        "no_proxy": "*",  # The commands talk only to this machine.
     }
     with tempfile.TemporaryFile("a+", errors="replace") as log:
         shell = subprocess.Popen(

@@ -22,7 +22,7 @@ def styled(svg: str) -> str:
 
 def draw(figure: Path) -> list[Path]:
     """Returns a light and a dark picture of it."""
-    subprocess.run([ROOT / "tools/setup.sh", "figures"], check=True)
+    subprocess.run(["bash", ROOT / "tools/setup.sh", "figures"], check=True)
     svg = styled(figure.read_text())
     folder = BUILD / "figures"
     folder.mkdir(parents=True, exist_ok=True)

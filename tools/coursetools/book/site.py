@@ -37,7 +37,7 @@ SECTIONS = {
 
 def build(folder: Path = BUILD / "book") -> Path:
     """Returns the folder of the finished site."""
-    subprocess.run([ROOT / "tools/setup.sh", "book"], check=True)
+    subprocess.run(["bash", ROOT / "tools/setup.sh", "book"], check=True)
     pages = folder / "pages"
     shutil.rmtree(pages, ignore_errors=True)
     _copy_with_links(sorted(DOCS.rglob("*.md")), pages)

@@ -2,9 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <ctime>
-
-#include "log/any_byte.h"
 
 namespace web {
 
@@ -12,7 +11,7 @@ namespace {
 
 constexpr std::string_view kLevelNames[] = {" DEBUG ", " INFO  ", " WARN  ", " ERROR "};
 
-// Working out the date takes longer than all the rest of a line, so each thread does it
+// Formatting the date takes longer than all the rest of a line, so each thread does it
 // once a second.
 std::string_view DateAndTime(time_t second) {
   thread_local time_t cached_second = -1;
@@ -33,16 +32,15 @@ void AppendMicroseconds(std::string& line, long micros) {
   line.append(text, sizeof text - 1);
 }
 
-// A lambda, since the compiler might not inline a function that is passed by pointer.
-constexpr auto kIsControl = [](unsigned char c) { return c < 0x20 || c == 0x7f; };
+bool IsControl(unsigned char c) { return c < 0x20 || c == 0x7f; }
 
 void AppendEscaped(std::string& line, std::string_view message) {
-  if (!AnyByte(message, kIsControl)) {  // The fast path: nothing to escape.
+  if (std::ranges::none_of(message, [](char c) { return IsControl(c); })) {
     line += message;
     return;
   }
   for (const char c : message) {
-    if (kIsControl(c)) {
+    if (IsControl(c)) {
       line += fmt::format("\\x{:02x}", static_cast<int>(c));
     } else {
       line += c;
