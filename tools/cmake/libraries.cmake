@@ -14,7 +14,6 @@ set(CMAKE_FIND_USE_SYSTEM_ENVIRONMENT_PATH OFF)
 find_package(Threads REQUIRED)
 find_package(fmt QUIET)
 find_package(CLI11 QUIET)
-find_package(tomlplusplus QUIET)
 
 # Ubuntu 22.04's toml11 has no file for find_package(). The library is only headers.
 find_path(COURSE_TOML11_DIR toml.hpp)

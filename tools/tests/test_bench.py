@@ -13,7 +13,7 @@ import pytest
 REPOSITORY = Path(__file__).resolve().parents[2]
 sys.path.insert(0, str(REPOSITORY / "tools"))
 from coursetools.bench import classic, costs, document, processes, servers  # noqa: E402
-from coursetools.bench import stages, tables, workloads  # noqa: E402
+from coursetools.bench import install, stages, tables, workloads  # noqa: E402
 from coursetools.bench.lab import Lab  # noqa: E402
 from coursetools.project import CourseError  # noqa: E402
 
@@ -47,6 +47,20 @@ def test_the_best_peer_is_the_cheapest_that_made_no_error_and_never_the_floor():
                               measured("h2o", 6.0), measured("lighttpd", 2.0, errors=1),
                               measured("floor", 1.0)])
     assert cells(table, "loops")[-1] == "1.50"
+
+
+def test_a_peer_that_the_system_does_not_have_is_left_out(tmp_path, monkeypatch, capsys):
+    for name, script in [("nginx", ""), ("lighttpd", ""), ("apt-get", "exit 100")]:
+        (tmp_path / name).write_text(f"#!/bin/sh\n{script}\n")
+        (tmp_path / name).chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setattr(install, "locate", shutil.which)
+    monkeypatch.setattr(install, "install", lambda group: None)
+    monkeypatch.setattr(install, "UNPACKED", tmp_path / "peers")
+    install.fetch_peers()
+    assert "cannot download h2o" in capsys.readouterr().err
+    lab = Lab(tmp_path, missing=install.missing_peers())
+    assert lab.chosen(servers.PEERS) == ["nginx", "nginx-sendfile", "lighttpd"]
 
 
 def test_rounds_give_the_median_cost_and_all_the_errors():

@@ -13,10 +13,10 @@ IP_BIND_ADDRESS_NO_PORT = 24  # From <linux/in.h>: connect() picks the port.
 RESET_ON_CLOSE = struct.pack("ii", 1, 0)  # No TIME_WAIT, so the next server has ports.
 
 
-def _idle(lab: Lab, name: str, count: int) -> Row:
-    request = servers.get_request(site.PAGE)
-    page = (site.make_site(lab.work) / site.PAGE[1:]).read_bytes()
-    with servers.serving(lab, name) as server, ExitStack() as held:
+def idle_cost(server: servers.Server, path: str, page: bytes, count: int) -> Row:
+    """The memory that `count` connections hold once each has fetched the page."""
+    request = servers.get_request(path)
+    with ExitStack() as held:
         def add_connection(number: int) -> None:
             connection = held.enter_context(socket.socket())
             connection.settimeout(30)
@@ -28,14 +28,21 @@ def _idle(lab: Lab, name: str, count: int) -> Row:
             servers.expect_file(server, connection, request, page)
 
         add_connection(0)  # What only the first request costs is left out.
-        before = processes.resident_bytes(server.pid)
+        before = server.resident_bytes()
         for number in range(count):
             add_connection(number)
-        after = processes.resident_bytes(server.pid)
-        still_open = min(count, processes.descriptors(server.pid))
-    progress(f"idle {name}: {(after - before) / still_open:.0f} bytes")
-    return {"server": name, "connections": still_open, "before": before, "after": after,
-            "bytes_each": (after - before) / still_open}
+        after = server.resident_bytes()
+        still_open = min(count, server.descriptors())
+    return {"server": server.name, "connections": still_open, "before": before,
+            "after": after, "bytes_each": (after - before) / still_open}
+
+
+def _idle(lab: Lab, name: str, count: int) -> Row:
+    page = (site.make_site(lab.work) / site.PAGE[1:]).read_bytes()
+    with servers.serving(lab, name) as server:
+        row = idle_cost(server, site.PAGE, page, count)
+    progress(f"idle {name}: {row['bytes_each']:.0f} bytes")
+    return row
 
 
 def idle_memory(lab: Lab) -> list[Row]:

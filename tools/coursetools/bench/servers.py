@@ -8,7 +8,7 @@ from http.client import HTTPException, HTTPResponse
 from pathlib import Path
 from string import Template
 
-from coursetools.bench import site
+from coursetools.bench import processes, site
 from coursetools.bench.lab import SERVER_CORE, Lab
 from coursetools.bench.processes import Command, becomes_true, find, started, words
 from coursetools.project import CourseError
@@ -40,6 +40,19 @@ class Server:
 
     def connect(self) -> socket.socket:
         return socket.create_connection((HOST, self.port), timeout=30)
+
+    def pids(self) -> list[int]:
+        """The processes whose costs are counted."""
+        return [self.pid]
+
+    def cpu_seconds(self) -> float:
+        return sum(map(processes.cpu_seconds, self.pids()))
+
+    def resident_bytes(self) -> int:
+        return sum(map(processes.resident_bytes, self.pids()))
+
+    def descriptors(self) -> int:
+        return sum(map(processes.descriptors, self.pids()))
 
 
 def free_port() -> int:

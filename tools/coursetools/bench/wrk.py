@@ -43,12 +43,12 @@ def measure(lab: Lab, server: Server, load: Workload, seconds: float) -> Row:
         # wrk gives only totals, which include connecting. But it calls write() once for
         # each request, or batch of them, and the kernel's count can be read at any time.
         def sample() -> tuple[float, float, int]:
-            return (time.monotonic(), processes.cpu_seconds(server.pid),
+            return (time.monotonic(), server.cpu_seconds(),
                     processes.write_calls(wrk.pid) * load.depth)
 
         def under_way() -> bool:
             return processes.write_calls(wrk.pid) >= 2 * load.connections and (
-                load.closes or processes.descriptors(server.pid) >= load.connections)
+                load.closes or server.descriptors() >= load.connections)
 
         if not processes.becomes_true(under_way, 30):
             raise CourseError(f"{server.name} did not take {load.connections} "

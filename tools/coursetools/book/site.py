@@ -22,6 +22,7 @@ LANGUAGES = {".h": "cpp", ".txt": "cmake", ".patch": "diff", "": "text"}
 # The navigation after the preface, in reading order. 05-epoll sorts before 05b-NAME.
 SECTIONS = {
     "Chapters": ["[0-9]*"],
+    "From scratch": ["from-scratch", "levels/*"],
     "Around the chapters": [
         "interview",
         "debugging",
@@ -65,7 +66,8 @@ def _nav() -> list[object]:
     for section, patterns in SECTIONS.items():
         files = (file for name in patterns for file in sorted(DOCS.glob(f"{name}.md")))
         pages = dict.fromkeys(str(file.relative_to(DOCS)) for file in files)
-        nav.append({section: [*map(_titled, pages)]})
+        if pages:
+            nav.append({section: [*map(_titled, pages)]})
     return nav
 
 
