@@ -4,7 +4,7 @@
 //
 //   stage08_floor PORT FILE keep-alive|close
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 #include <sys/sendfile.h>

@@ -9,6 +9,7 @@ namespace {
 
 using namespace std::literals;
 using testing::AllOf;
+using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::Not;
 
@@ -129,6 +130,16 @@ TEST_F(ConfigFile, MayHaveAByteOrderMarkCrlfAndComments) {
   EXPECT_TRUE(config.no_db);
 }
 
+TEST_F(ConfigFile, AllowedHostsAreOneNameOrAListAndFlagsReplaceThem) {
+  EXPECT_THAT(ReadFile("allowed-host = 'a.org'").allowed_hosts, ElementsAre("a.org"));
+  EXPECT_THAT(ReadFile("allowed-host = []").allowed_hosts, ElementsAre());
+  const char* const two = "allowed_host = ['a.org', '*.b.org']";
+  EXPECT_THAT(ReadFile(two).allowed_hosts, ElementsAre("a.org", "*.b.org"));
+  EXPECT_THAT(
+      ReadFile(two, {"--allowed-host", "c.org", "--allowed-host=d.org"}).allowed_hosts,
+      ElementsAre("c.org", "d.org"));
+}
+
 TEST_F(ConfigFile, AHashInsideQuotesIsText) {
   EXPECT_EQ(ReadFile("db-password = \"ab#cd\"").db.password, "ab#cd");
 }
@@ -156,6 +167,13 @@ TEST_F(ConfigFile, AMistakeIsNamedWithItsLine) {
     EXPECT_THAT(ErrorOf([&] { ReadFile("threads = 2\n" + line + "\n"); }),
                 HasSubstr("server.toml, line 2: "))
         << line;
+  }
+}
+
+TEST_F(ConfigFile, ASyntaxErrorDoesNotRepeatThePassword) {
+  for (const char* line : {"db-password = secret", "db-password = \"secret"}) {
+    EXPECT_THAT(ErrorOf([&] { ReadFile(line); }),
+                AllOf(HasSubstr("line 1: "), Not(HasSubstr("secret"))));
   }
 }
 

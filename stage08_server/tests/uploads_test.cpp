@@ -1,10 +1,13 @@
 #include <gmock/gmock.h>
+#include <sys/file.h>
 #include <sys/resource.h>
 
 #include <csignal>
+#include <set>
 
 #include "../../stage06_http/tests/requests.h"
 #include "server/uploads/pending_file.h"
+#include "server/uploads/support/disk.h"
 #include "server/uploads/upload_store.h"
 #include "support/bytes.h"
 #include "support/temp_dir.h"
@@ -16,7 +19,6 @@ namespace fs = std::filesystem;
 using namespace std::literals;
 using testing::ElementsAre;
 using testing::IsEmpty;
-using testing::Pair;
 
 class FolderTest : public testing::Test {
  protected:
@@ -57,18 +59,20 @@ TEST_F(PendingFiles, VanishAfterAFailedCommit) {
   EXPECT_THAT(Files(), IsEmpty());
 }
 
-TEST_F(PendingFiles, SweepTakesOnlyOurOwnOldLeftovers) {
+TEST_F(PendingFiles, OnlyOurOwnOldLeftoversAreRemoved) {
   const std::string recent = std::string(32, 'a') + ".pending";
   folder.Write(recent, "");
   for (const std::string& old : {std::string(32, 'b') + ".pending", "notes.pending"s}) {
     fs::last_write_time(folder.Write(old, ""), fs::file_time_type::clock::now() - 25h);
   }
-  PendingFile::Sweep(folder.path());
+  RemoveOldPendingFiles(folder.path());
   EXPECT_THAT(Files(), ElementsAre(recent, "notes.pending"));
 }
 
 class StoreTest : public FolderTest {
  protected:
+  StoreTest() { fs::create_directory(store.folder()); }
+
   int Put(const User& user, const std::string& name, std::string_view bytes) {
     const std::unique_ptr<BodySink> sink = store.Create(user, name);
     sink->Write(bytes);
@@ -116,18 +120,18 @@ using Uploads = StoreTest;
 TEST_F(Uploads, ANewFileIs201AndAReplacedOne204) {
   EXPECT_EQ(Put(alice, "a", "longer"), 201);
   EXPECT_EQ(Put(alice, "a", "new"), 204);
-  EXPECT_THAT(store.List(alice), ElementsAre(Pair("a", 3)));
+  EXPECT_THAT(Files(), ElementsAre("uploads/1a/a"));
+  EXPECT_EQ(folder.Read("uploads/1a/a"), "new");
 }
 
-TEST_F(Uploads, AnUnfinishedOneIsNotListed) {
+TEST_F(Uploads, AnUnfinishedOneCannotBeSeen) {
   const std::unique_ptr<BodySink> sink = store.Create(alice, "a");
   sink->Write("half");
-  EXPECT_THAT(store.List(alice), IsEmpty());
+  EXPECT_FALSE(store.Open(alice, "a"));
 }
 
 TEST_F(Uploads, NobodyReachesAnotherUsers) {
   Put(alice, "a", "mine");
-  EXPECT_THAT(store.List(bob), IsEmpty());
   EXPECT_FALSE(store.Open(bob, "a"));
   EXPECT_FALSE(store.Remove(bob, "a"));
   EXPECT_TRUE(store.Open(alice, "a"));
@@ -137,6 +141,52 @@ TEST_F(Uploads, ARemovedOneIsGone) {
   Put(alice, "a", "mine");
   EXPECT_TRUE(store.Remove(alice, "a"));
   EXPECT_THAT(Files(), IsEmpty());
+}
+
+TEST_F(Uploads, TheLastCheckOfAPutAndOfADeleteHoldsTheFoldersLock) {
+  Put(alice, "a", "old");
+  int locked_checks = 0;
+  const auto count_if_locked = [&] {
+    const UniqueFd other = OpenFolder(store.folder() / alice.folder);
+    if (flock(other.get(), LOCK_EX | LOCK_NB) != 0) ++locked_checks;
+  };
+  store.Create(alice, "a", count_if_locked)->Finish();
+  EXPECT_EQ(locked_checks, 1);
+  EXPECT_TRUE(store.Remove(alice, "a", count_if_locked));
+  EXPECT_EQ(locked_checks, 2);
+}
+
+TEST_F(Uploads, ALastCheckThatThrowsKeepsTheFile) {
+  Put(alice, "a", "old");
+  const auto refuse = [] { throw HttpError(412, "changed"); };
+  EXPECT_EQ(RefusalOf([&] { store.Create(alice, "a", refuse)->Finish(); }), 412);
+  EXPECT_EQ(RefusalOf([&] { store.Remove(alice, "a", refuse); }), 412);
+  EXPECT_EQ(folder.Read("uploads/1a/a"), "old");
+}
+
+TEST_F(Uploads, WhereverDescriptorsRunOutAFailureMeansThatNothingChanged) {
+  Put(alice, "a", "0");
+  rlimit usual{};
+  Check(getrlimit(RLIMIT_NOFILE, &usual), "getrlimit");
+  const auto lowest_free = static_cast<rlim_t>(OpenFolder(folder.path()).get());
+  std::set<bool> outcomes;
+  for (rlim_t spare = 0; spare < 8; ++spare) {
+    const std::string before = folder.Read("uploads/1a/a");
+    const std::string after = "with " + std::to_string(spare);
+    const rlimit tight{lowest_free + spare, usual.rlim_max};
+    bool stored = true;
+    Check(setrlimit(RLIMIT_NOFILE, &tight), "setrlimit");
+    try {
+      Put(alice, "a", after);
+    } catch (...) {
+      stored = false;
+    }
+    Check(setrlimit(RLIMIT_NOFILE, &usual), "setrlimit");
+    EXPECT_EQ(folder.Read("uploads/1a/a"), stored ? after : before);
+    EXPECT_THAT(Files(), ElementsAre("uploads/1a/a"));
+    outcomes.insert(stored);
+  }
+  EXPECT_THAT(outcomes, ElementsAre(false, true));
 }
 
 TEST_F(Uploads, WithNoRoomItIs507AndTheOldFileStays) {

@@ -1,10 +1,11 @@
 // Config is everything that the user can choose, with its default. main() reads it once,
-// and the WebServer keeps it. Nothing changes it then, so any thread may read it.
+// and the App keeps it. Nothing changes it after that, so any thread may read it.
 #pragma once
 
 #include <filesystem>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "epoll/tcp_options.h"
 #include "http/static_files.h"
@@ -23,6 +24,7 @@ struct Config {
   Clock::duration shutdown_grace = std::chrono::seconds(10);
   size_t keep_alive_max = 0;
   std::string trusted_proxy;
+  std::vector<std::string> allowed_hosts;
   bool secure_cookies = false;
 
   std::filesystem::path root;  // Empty for the bundled site.

@@ -12,6 +12,7 @@
 #include <span>
 
 #include "buffer/socket.h"
+#include "http/support/checks/host_check.h"
 #include "http/support/text.h"
 #include "server/support/choice_names.h"
 #include "server/support/config_file.h"
@@ -51,6 +52,13 @@ std::string ToIpAddress(std::string& text) try {
   text = Address::Resolve(text, 0).host();
   return "";
 } catch (const std::runtime_error& error) {
+  return error.what();
+}
+
+std::string CheckHostName(const std::string& text) try {
+  const HostCheck check({text});
+  return "";
+} catch (const std::invalid_argument& error) {
   return error.what();
 }
 
@@ -139,6 +147,12 @@ void AddNetworkFlags(Flags& flags, Config& config) {
                 config.shutdown_grace);
   flags.IpAddress("--trusted-proxy", "Believe X-Forwarded-For from this address",
                   config.trusted_proxy);
+  flags
+      .Text("--allowed-host", "Also answer to this domain name; may be repeated",
+            config.allowed_hosts)
+      ->allow_extra_args(false)
+      ->take_all()
+      ->check(CheckHostName);
   flags.Switch("--secure-cookies", "Let browsers send logins only over HTTPS",
                config.secure_cookies);
 }
@@ -190,6 +204,11 @@ void AddDatabaseFlags(Flags& flags, Config& config) {
   for (CLI::Option* const option : of_another_database) {
     option->each([&config](const std::string&) { config.private_db = false; });
   }
+  flags
+      .Path("--db-tls-ca", "Require TLS, and verify --db-host with this PEM file",
+            db.tls_ca)
+      ->type_name("FILE")
+      ->check(MustBe("a file that exists", CLI::ExistingFile));
   flags.Number("--db-pool", "Connections (8)", config.db_pool, 1, 1024);
   flags.Switch("--no-db", "Static files only, with no accounts", config.no_db);
 }
@@ -304,6 +323,9 @@ std::optional<Config> ReadConfig(int argc, const char* const* argv) {
   }
   if (const char* password = std::getenv("WEBSERVER_DB_PASSWORD")) {
     config.db.password = password;
+  }
+  if (!config.db.tls_ca.empty() && (config.private_db || !config.db.socket.empty())) {
+    throw std::runtime_error("--db-tls-ca needs --db-host, and no --db-socket");
   }
 
   if (config.data_dir.empty()) config.data_dir = DefaultDataDir();

@@ -4,10 +4,14 @@
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 
-#include "buffer/socket.h"
+#include <csignal>
+#include <cstdio>
+
+#include "epoll/process.h"
+#include "http/support/checks/host_check.h"
 #include "log/log_file.h"
 #include "log/logger.h"
-#include "server/accounts/schema.h"
+#include "server/uploads/support/disk.h"
 
 namespace web {
 
@@ -28,10 +32,14 @@ namespace {
 // With every link resolved, and a slash at the end, so that prefixes can be compared.
 std::string RealPath(const fs::path& path) { return fs::weakly_canonical(path) / ""; }
 
-// The build and `cmake --install` both put the site here.
 fs::path BundledSite() {
+#ifdef WEBSERVER_SITE
+  return WEBSERVER_SITE;
+#else
+  // The build and `cmake --install` both put the site here.
   return fs::canonical("/proc/self/exe").parent_path().parent_path() /
          "share/webserver/site";
+#endif
 }
 
 // An HTTP client speaks first, so the kernel can delay accept() until the request has
@@ -44,8 +52,6 @@ void DeferAccept(const UniqueFd& listener, const Timeouts& timeouts) {
   const int seconds = 1;  // If the kernel refuses, the server is only slower.
   setsockopt(listener.get(), IPPROTO_TCP, TCP_DEFER_ACCEPT, &seconds, sizeof seconds);
 }
-
-}  // namespace
 
 UniqueFd OpenPort(const Config& config) try {
   UniqueFd listener = Listen(config.host, config.port);
@@ -67,6 +73,7 @@ StaticFiles OpenRoot(const Config& config) try {
   for (const fs::path& own : {config.data_dir, config.log_dir, config.upload_dir,
                               config.data_dir / "database", config.config_file}) {
     if (own.empty()) continue;
+    if (own == config.config_file && !fs::is_regular_file(own)) continue;  // A pipe.
     const std::string real = RealPath(own);
     // A site may be kept in the data folder, beside our files but not among them.
     const bool may_hold_root = own == config.data_dir || own == config.log_dir;
@@ -94,25 +101,56 @@ void OpenLog(const Config& config) try {
   FailOnFolder(config.log_dir, error, "--data-dir or --log-dir");
 }
 
-std::unique_ptr<SqlPool> OpenDatabase(const SqlOptions& options, size_t connections) try {
-  CreateDatabaseIfMissing(options);
-  auto pool = std::make_unique<SqlPool>(options, connections);
-  PrepareTables(*pool);
-  return pool;
-} catch (const SqlError& error) {
-  const std::string where = options.socket.empty()
-                                ? fmt::format("{}:{}", options.host, options.port)
-                                : options.socket;
-  const bool answered = error.code() < 2000;  // Higher codes are the client library's.
-  Fail(fmt::format("cannot use the database at {}: {}", where, error.what()),
-       answered ? "check --db-user, --db-name and WEBSERVER_DB_PASSWORD"
-                : "start it, or check --db-host, --db-port and --db-socket");
+}  // namespace
+
+Resources::Resources(const Config& config)
+    : files(OpenRoot(config)),
+      listener(OpenPort(config)),
+      address(Address::OfSocket(listener.get())) {
+  OpenLog(config);
 }
 
-UploadStore OpenUploads(const Config& config) try {
-  return UploadStore(config.upload_dir);
+void PrepareProcess() {
+  RaiseDescriptorLimit();
+  std::signal(SIGXFSZ, SIG_IGN);  // write() then fails, and does not end the process.
+}
+
+void ConfigureSite(HttpSite& site, const Layout& layout, const Config& config) {
+  site.keep_alive_max = config.keep_alive_max;
+  site.trusted_proxy = config.trusted_proxy;
+  site.checks.insert(site.checks.begin(), HostCheck(config.allowed_hosts));
+  site.error_page = [&layout](const Request&, int status, std::string_view reason) {
+    return layout.ErrorPage(status, reason);
+  };
+  AddLayoutAssets(site.router);
+}
+
+void PrepareUploadFolder(const fs::path& folder) try {
+  fs::create_directories(folder);
+  Check(access(folder.c_str(), W_OK), "access");
+  RemoveOldPendingFiles(folder);
 } catch (const std::system_error& error) {
-  FailOnFolder(config.upload_dir, error, "--data-dir or --upload-dir");
+  FailOnFolder(folder, error, "--data-dir or --upload-dir");
+}
+
+TcpOptions TcpOptionsOf(const Config& config) {
+  TcpOptions options = config.tcp;
+  options.make_timers = ConnectionTimers::Factory(config.timeouts);
+  return options;
+}
+
+void AnnounceUrl(const Address& address) {
+  const std::string host = address.host();
+  std::string url = address.ToString();
+  const char* note = "";
+  if (host == "0.0.0.0" || host == "::") {
+    url = fmt::format("{}:{}", host == "::" ? "[::1]" : "127.0.0.1", address.port());
+    note = " and on every other address of this machine";
+  } else if (host.starts_with("127.") || host == "::1") {
+    note = " (to reach it from outside a VM or WSL, add --host 0.0.0.0)";
+  }
+  std::printf("Serving on http://%s/%s\n", url.c_str(), note);
+  std::fflush(stdout);
 }
 
 }  // namespace web

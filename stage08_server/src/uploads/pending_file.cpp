@@ -3,20 +3,20 @@
 #include <fcntl.h>
 
 #include "server/accounts/secrets.h"
+#include "server/uploads/support/disk.h"
 
 namespace web {
 
-namespace fs = std::filesystem;
-
-PendingFile::PendingFile(const fs::path& scratch)
-    : temporary_(scratch / (RandomToken() + ".pending")) {
+PendingFile::PendingFile(const std::filesystem::path& folder)
+    : temporary_(folder / (RandomToken() + ".pending")) {
   // A file made with O_TMPFILE has no name, so even kill -9 leaves nothing behind.
-  int fd = open(scratch.c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0600);
-  is_named_ = fd < 0 && errno == EOPNOTSUPP;  // NFS cannot do that.
+  int fd = open(folder.c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0600);
+  is_named_ = fd < 0 && errno == EOPNOTSUPP;  // NFS has no O_TMPFILE.
   if (is_named_) {
     fd = open(temporary_.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0600);
   }
-  file_.Reset(Check(fd, "cannot store files in " + scratch.string()));
+  CheckWrite(fd, "cannot create a file");
+  file_.Reset(fd);
 }
 
 PendingFile::~PendingFile() {
@@ -24,48 +24,28 @@ PendingFile::~PendingFile() {
 }
 
 void PendingFile::Write(std::string_view bytes) {
+  RequireRoom(temporary_.parent_path(), bytes.size());
   while (!bytes.empty()) {
     const ssize_t written = write(file_.get(), bytes.data(), bytes.size());
-    if (written < 0) throw std::system_error(errno, std::generic_category(), "write");
-    bytes.remove_prefix(static_cast<size_t>(written));
+    bytes.remove_prefix(CheckWrite(written, "write"));
   }
 }
 
-void PendingFile::Commit(const fs::path& destination) {
+void PendingFile::Commit(const std::filesystem::path& destination) {
+  // Open this now, because nothing may fail after the rename.
+  const UniqueFd folder = OpenFolder(destination.parent_path());
   // Sync first. Otherwise a power cut could leave the new name on a file with no data.
-  Check(fsync(file_.get()), "fsync");
+  CheckWrite(fsync(file_.get()), "fsync");
   // Only rename() can replace a file, and it needs a name to start from.
   if (!is_named_) {
     const std::string self = "/proc/self/fd/" + std::to_string(file_.get());
-    Check(linkat(AT_FDCWD, self.c_str(), AT_FDCWD, temporary_.c_str(), AT_SYMLINK_FOLLOW),
-          "link");
+    const char* const name = temporary_.c_str();
+    CheckWrite(linkat(AT_FDCWD, self.c_str(), AT_FDCWD, name, AT_SYMLINK_FOLLOW), "link");
     is_named_ = true;
   }
-  fs::rename(temporary_, destination);
+  CheckWrite(rename(temporary_.c_str(), destination.c_str()), "rename");
   is_named_ = false;
-  SyncFolder(destination.parent_path());
-}
-
-void PendingFile::Sweep(const fs::path& scratch) {
-  // Another server may share the folder, so a recent file may still be in use.
-  const auto yesterday = fs::file_time_type::clock::now() - std::chrono::days(1);
-  for (const fs::directory_entry& entry : fs::directory_iterator(scratch)) {
-    std::error_code gone;
-    if (entry.path().extension() == ".pending" &&
-        entry.path().stem().string().size() == 32 &&
-        entry.last_write_time(gone) < yesterday) {
-      fs::remove(entry, gone);
-    }
-  }
-}
-
-UniqueFd OpenFolder(const fs::path& folder) {
-  const int fd = open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-  return UniqueFd(Check(fd, "open"));
-}
-
-void SyncFolder(const fs::path& folder) {
-  Check(fsync(OpenFolder(folder).get()), "fsync");
+  SyncFolder(folder);
 }
 
 }  // namespace web

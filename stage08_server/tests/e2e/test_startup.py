@@ -11,7 +11,7 @@ from harness.server import Process
 FLAGS = """config host port root data-dir model threads listen-trigger conn-trigger
     file-io idle-timeout header-timeout keep-alive-max shutdown-grace db-host db-port
     db-socket db-user db-name db-pool no-db log-level log-dir log-max-lines log-queue
-    upload-dir max-upload secure-cookies trusted-proxy""".split()
+    upload-dir max-upload secure-cookies trusted-proxy db-tls-ca allowed-host""".split()
 
 
 def test_help_lists_every_flag():
@@ -32,7 +32,8 @@ def test_version_is_one_line():
     ("--threads", "-1"), ("--conn-trigger", "edge"), ("--file-io", "read"),
     ("--idle-timeout", "-1"), ("--idle-timeout", "nan"), ("--db-pool", "0"),
     ("--log-level", "loud"), ("--log-max-lines", "0"), ("--max-upload", "-1"),
-    ("--trusted-proxy", "1.2.3.4.5"),
+    ("--trusted-proxy", "1.2.3.4.5"), ("--db-tls-ca", "missing.pem"),
+    ("--db-tls-ca", __file__), ("--allowed-host", "http://a.example"),
 ])
 def test_bad_flag_is_named(tmp_path, flag, value):
     assert flag[2:] in failed_start(tmp_path, flag, value)

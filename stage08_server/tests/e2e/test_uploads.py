@@ -1,6 +1,8 @@
 """PUT, GET and DELETE on /files/NAME."""
 
+import fcntl
 import html
+import os
 from urllib.parse import quote
 
 import pytest
@@ -134,6 +136,47 @@ def test_download_is_an_attachment_that_never_runs(user):
     headers = user.get("/files/page.html").headers
     assert headers.get_content_disposition() == "attachment"
     assert headers["X-Content-Type-Options"] == "nosniff"
+
+
+@pytest.mark.parametrize("name, saved", [
+    ("a b.txt", "a b.txt"), ("年度 报告 100%.txt", "年度 报告 100%.txt"), ("a%20b", "a%20b"),
+    ("it's; filename=x", "it's; filename=x"), ('say "hi" a\\b', "say _hi_ a_b"),
+])
+def test_curl_saves_a_download_under_its_name(default_server, tmp_path, name, saved):
+    user, path = default_server.client().sign_up(), "files/" + quote(name, safe="")
+    user.put("/" + path, b"mine")
+    run("curl", "-fsS", "-H", f"Cookie: session={user.token}", "--output-dir", tmp_path,
+        "-OJ", default_server.url + path)
+    assert {file.name: file.read_text() for file in tmp_path.iterdir()} == {saved: "mine"}
+
+
+def test_request_from_another_accounts_page_changes_nothing(default_server):
+    user = default_server.client().sign_up()
+    assert user.put("/files/a", b"mine", {"X-Account": user.name}).status == 201
+    for method, path in [("PUT", "/files/a"), ("DELETE", "/files/a"),
+                         ("GET", "/files?exists=a")]:
+        reply = user.request(method, path, None, {"X-Account": "someone"})
+        assert reply.status == 409 and user.name in reply.text
+    assert user.get("/files/a").body == b"mine"
+
+
+def test_conditional_delete_waits_for_the_lock_and_keeps_a_newer_file(server, user):
+    before = stored(server)
+    user.put("/files/a", b"old")
+    [file] = stored(server) - before
+    condition = "If-Match: " + user.get("/files/a").headers["ETag"]
+    with server.connect() as connection:
+        folder = os.open(file.parent, os.O_RDONLY)
+        try:
+            fcntl.flock(folder, fcntl.LOCK_EX)  # As a PUT on another server would.
+            connection.send(user.head_of("DELETE", "/files/a", condition))
+            wait_until(lambda: str(file.parent) in server.descriptors()
+                       or not file.exists(), "the DELETE asks for the lock")
+            file.write_bytes(b"newer")
+        finally:
+            os.close(folder)
+        assert connection.read_reply().status == 412
+    assert user.get("/files/a").body == b"newer"
 
 
 def test_download_supports_ranges(user):

@@ -25,13 +25,13 @@ def contents(file):
 
 
 class Process:
-    """`webserver` with exactly these arguments, in a session of its own."""
+    """The program `name` with exactly these arguments, in a session of its own."""
 
-    def __init__(self, arguments, env=None, **popen_options):
+    def __init__(self, arguments, env=None, name="webserver", **popen_options):
         self.output, self.errors = tempfile.TemporaryFile(), tempfile.TemporaryFile()
         inherited = {k: v for k, v in os.environ.items() if k != "WEBSERVER_DB_PASSWORD"}
         self.process = subprocess.Popen(
-            [program(), *map(str, arguments)], env=inherited | (env or {}),
+            [program(name), *map(str, arguments)], env=inherited | (env or {}),
             stdin=subprocess.DEVNULL, stdout=self.output, stderr=self.errors,
             start_new_session=True, **popen_options)
         self.pid = self.process.pid

@@ -1,7 +1,13 @@
-"""Gigabytes, and a full disk. Mounting the small disk needs root."""
+"""Gigabytes, very many files, and disks that are full or unusual. Mounting needs root."""
 
 import hashlib
-from contextlib import suppress
+import html
+import itertools
+import os
+import re
+import resource
+import select
+from contextlib import ExitStack, suppress
 
 import pytest
 from harness import get_request, wait_until
@@ -73,7 +79,29 @@ def test_upload_to_a_full_disk_gets_507_and_leaves_no_partial_file(small_disk, s
     assert user.put("/files/b", iter([BIG[:5 * MIB]])).status == 507
     files = [path for path in small_disk.rglob("*") if path.is_file()]
     assert [file.read_bytes() for file in files] == [b"earlier"]
-    assert user.put("/files/b", BIG[:3 * MIB]).status == 201, "the space is free again"
+    assert user.put("/files/b", BIG[:2 * MIB]).status == 201, "the space is free again"
+
+
+def test_disk_filled_by_uploads_leaves_room_to_run_and_to_restart(small_disk, start):
+    run("mount", "-o", "remount,size=160m", small_disk)
+    with start(data_dir=small_disk) as server:
+        user = server.client().sign_up()
+        names = (f"/files/{i}" for i in itertools.count())
+        for size in [8 * MIB, MIB, 64 << 10, 4 << 10, 1]:
+            # A chunked body does not announce its size, so it is refused on the way.
+            while (reply := user.put(next(names), iter([BIG[:size]]))).status == 201:
+                pass
+            assert reply.status == 507
+        with server.connect() as connection:
+            head = user.head_of("PUT", "/files/a", "Content-Length: 100000")
+            assert connection.ask(head).status == 507, "refused before the body is sent"
+        server.client().sign_up()
+
+    user.port = start(data_dir=small_disk).port
+    assert user.get("/files/0").body == BIG[:8 * MIB]
+    assert user.login(user.name).status == 303
+    assert user.request("DELETE", "/files/0").status == 204
+    assert user.put("/files/a", BIG[:MIB]).status == 201
 
 
 @pytest.mark.parametrize("flags", [[], ["--log-queue", 0]], ids=["async", "sync"])
@@ -116,3 +144,80 @@ def test_uploads_work_where_every_file_needs_a_name(disk_without_unnamed_files, 
     assert user.get("/files/a").body == b"earlier"
     assert user.put("/files/a", b"later").status == 204
     assert user.get("/files/a").body == b"later"
+
+
+@pytest.mark.parametrize("error, is_logged", [("EINVAL", False), ("EIO", True)])
+def test_uploads_work_where_a_folder_cannot_be_synced(start, database, tmp_path, error,
+                                                      is_logged):
+    (tmp_path / "fsync.cpp").write_text(f"""
+        #include <errno.h>
+        #include <sys/stat.h>
+        #include <unistd.h>
+        int fsync(int fd) {{
+          struct stat info;
+          if (fstat(fd, &info) == 0 && !S_ISDIR(info.st_mode)) return fdatasync(fd);
+          errno = {error};
+          return -1;
+        }}""")
+    run("g++", "-shared", "-fPIC", "-o", tmp_path / "fsync.so", tmp_path / "fsync.cpp")
+    options = os.environ.get("ASAN_OPTIONS", "") + ":verify_asan_link_order=0"
+    env = {"LD_PRELOAD": str(tmp_path / "fsync.so"), "ASAN_OPTIONS": options}
+    with start("--db-socket", database.socket, env=env) as server:
+        user = server.client().sign_up()
+        assert user.put("/files/a", b"earlier").status == 201
+        assert user.put("/files/a", b"later").status == 204
+        assert user.get("/files/a").body == b"later"
+        assert user.request("DELETE", "/files/a").status == 204
+    assert ("cannot sync" in server.log()) == is_logged
+
+
+def test_upload_with_too_few_descriptors_gets_503_and_is_not_stored(start, database):
+    server = start("--db-socket", database.socket, "--db-pool", 1)
+    user = server.client().sign_up()
+    usual = resource.prlimit(server.pid, resource.RLIMIT_NOFILE)
+    statuses = set()
+    for spare in range(6):
+        assert user.put("/files/a", b"old").status in (201, 204)
+        with server.connect() as connection:
+            assert connection.ask(user.head_of("GET", "/files/a")).body == b"old"
+            wait_until(lambda: not server.holds("/uploads/"), "the download is closed")
+            used = set(map(int, os.listdir(f"/proc/{server.pid}/fd")))
+            limit = [fd for fd in range(1000) if fd not in used][spare]
+            resource.prlimit(server.pid, resource.RLIMIT_NOFILE, (limit, usual[1]))
+            head = user.head_of("PUT", "/files/a", "Content-Length: 3")
+            status = connection.ask(head + b"new").status
+            resource.prlimit(server.pid, resource.RLIMIT_NOFILE, usual)
+        assert (status, user.get("/files/a").body) in [(204, b"new"), (503, b"old")]
+        statuses.add(status)
+    assert statuses == {204, 503}
+
+
+def test_100_000_files_come_in_pages_and_hold_up_nobody(small_disk, start, database):
+    run("mount", "-o", "remount,nr_inodes=200k", small_disk)
+    server = start("--db-socket", database.socket, "--upload-dir", small_disk)
+    owner, other = server.client().sign_up(), server.client().sign_up()
+    owner.put("/files/photo 1", b"")
+    [folder] = small_disk.iterdir()
+    for number in range(2, 100_001):
+        os.mknod(folder / f"photo {number}")
+
+    def names(page):
+        return re.findall(r'<a href="/files/.*">photo (\d+)</a>', page.text)
+    first = owner.get("/files")
+    assert names(first) == [str(n) for n in range(1, 201)] and "of 100000" in first.text
+    link = html.unescape(re.search(r'rel="next" href="(.*?)"', first.text)[1])
+    assert names(owner.get(link)) == [str(n) for n in range(201, 401)]
+    assert names(owner.get("/files?from=photo+99999")) == ["99999", "100000"]
+
+    before = server.memory("VmHWM")
+    with ExitStack() as stack:
+        crowd = [stack.enter_context(server.connect()) for _ in range(20)]
+        for connection in crowd:
+            connection.send(owner.head_of("GET", "/files"))
+        assert other.get("/files").status == 200
+        answered, _, _ = select.select([c.socket for c in crowd], [], [], 0)
+        assert len(answered) < 10, "the other user's list did not wait behind the crowd"
+        assert [c.read_reply().body for c in crowd] == [first.body] * 20
+    added = server.memory("VmHWM") - before
+    print(f"a page has {len(first.body)} bytes; twenty added {added / MIB:.1f} MiB")
+    assert server.sanitized or added < 16 * MIB

@@ -1,28 +1,40 @@
-// The steps of starting that can fail for reasons that the user can mend. Each throws an
-// exception that gives the cause and the fix. Only main()'s thread calls them.
+// The small steps of starting. One that fails throws an exception that gives the cause
+// and the fix. Only main()'s thread calls them.
 #pragma once
 
-#include <memory>
+#include <filesystem>
 
+#include "buffer/socket.h"
 #include "buffer/unique_fd.h"
+#include "http/http_site.h"
 #include "http/static_files.h"
 #include "server/config.h"
-#include "server/uploads/upload_store.h"
-#include "sqlpool/sql_pool.h"
+#include "server/pages/layout.h"
 
 namespace web {
 
-UniqueFd OpenPort(const Config& config);
+// What is quick to open, and so is opened first: the root, the port and the log.
+struct Resources {
+  explicit Resources(const Config& config);
 
-// The root or the bundled site, with all of the server's own data hidden.
-StaticFiles OpenRoot(const Config& config);
+  const StaticFiles files;  // With all of the server's own data hidden.
+  UniqueFd listener;
+  const Address address;
+};
 
-// Points the default Logger at the log folder.
-void OpenLog(const Config& config);
+// Raises the limit on descriptors, and makes `ulimit -f` act like a full disk.
+void PrepareProcess();
 
-// Connects, and makes the database and its tables if need be.
-std::unique_ptr<SqlPool> OpenDatabase(const SqlOptions& options, size_t connections);
+// Gives `site` its limits, its checks, and the layout's error page and assets.
+void ConfigureSite(HttpSite& site, const Layout& layout, const Config& config);
 
-UploadStore OpenUploads(const Config& config);
+// Makes the upload folder, and removes what a killed server left in it.
+void PrepareUploadFolder(const std::filesystem::path& folder);
+
+// config.tcp, with timers for config.timeouts.
+TcpOptions TcpOptionsOf(const Config& config);
+
+// Prints the address to open in a browser.
+void AnnounceUrl(const Address& address);
 
 }  // namespace web

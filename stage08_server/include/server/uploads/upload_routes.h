@@ -1,15 +1,10 @@
-// /files and /files/NAME: a user's own uploads. Every route runs on `pool`.
-// Add them before the server starts. Router says how long what is passed in must live.
+// The uploads feature: the page /files, and GET, PUT and DELETE on /files/NAME.
 #pragma once
 
-#include "http/router.h"
-#include "server/accounts/accounts.h"
-#include "server/pages/layout.h"
-#include "server/uploads/upload_store.h"
+#include "server/app.h"
 
 namespace web {
 
-void AddUploadRoutes(Router& router, Layout& layout, Accounts& accounts,
-                     const UploadStore& store, ThreadPool& pool, uint64_t max_upload);
+void AddUploads(App& app);
 
 }  // namespace web

@@ -1,0 +1,38 @@
+#include "server/app.h"
+
+#include "http/http_error.h"
+#include "server/accounts/account_routes.h"
+#include "server/support/start_up.h"
+
+namespace web {
+
+App::App(Config config) : config_(std::move(config)) {
+  AddPool(std::max<size_t>(config_.db_pool, 4), /*queue_size=*/16384);  // io_pool().
+  ConfigureSite(site_, layout_, config_);
+  if (config_.no_db) return;
+  // Two more workers than cores, since a login also waits a little for its INSERT.
+  ThreadPool& hashing_pool = AddPool(UsableCores() + 2, /*queue_size=*/512);
+  AddAccountRoutes(router(), layout_, accounts(), hashing_pool, io_pool(),
+                   config_.secure_cookies);
+}
+
+// This runs before any member is destroyed, so no job can use a destroyed member.
+App::~App() {
+  database_.Close();  // Jobs that wait for the database fail at once.
+  for (ThreadPool& pool : pools_) pool.Shutdown();
+}
+
+ThreadPool& App::AddPool(size_t workers, size_t queue_size) {
+  return pools_.emplace_back(workers, queue_size);
+}
+
+Route& App::RequireLogin(Route& route) {
+  return route.AddBlockingCheck(io_pool(), [&users = accounts()](Request& request) {
+    const std::optional<User> user = UserOf(request, users);
+    if (!user) throw HttpError(403, "Log in first.");
+    request.Attach(*user);
+    return std::nullopt;
+  });
+}
+
+}  // namespace web
