@@ -91,7 +91,7 @@ TEST_P(AcceptorTest, AClientThatHasGoneDoesNotHoldUpTheNext) {
   EXPECT_TRUE(Accepts(2));
 }
 
-TEST_P(AcceptorTest, OutOfDescriptorsItRestsAndDoesNotSpin) {
+TEST_P(AcceptorTest, OutOfDescriptorsItPausesAndDoesNotSpin) {
   ConnectClients(1);
   const TimePoint start = Clock::now();
   {

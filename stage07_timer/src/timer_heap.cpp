@@ -31,8 +31,8 @@ void TimerHeap::SiftDown(size_t index) {
 void TimerHeap::Set(uint32_t id, TimePoint deadline) {
   if (id >= position_.size()) position_.resize(size_t{id} + 1, kNowhere);
   if (!Contains(id)) {
-    position_[id] = static_cast<uint32_t>(size());
-    nodes_.push_back({deadline, id});
+    nodes_.push_back({deadline, id});  // First, because it may throw.
+    position_[id] = static_cast<uint32_t>(size() - 1);
   }
   nodes_[position_[id]].deadline = deadline;
   SiftDown(SiftUp(position_[id]));  // At most one of the two moves it.

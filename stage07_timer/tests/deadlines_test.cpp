@@ -5,11 +5,11 @@ namespace {
 
 class Deadlines : public TimersFixture {
  protected:
-  // Moves the clock on, and rings each timer on the way as the loop would.
+  // Moves the clock on, and expires each timer on the way as the loop would.
   void Pass(Clock::duration time) {
     const TimePoint end = now_ + time;
-    for (int rings = 0; IsOpen(); ++rings) {
-      ASSERT_LT(rings, 1000) << "NoteActivity() must move the deadline on";
+    for (int count = 0; IsOpen(); ++count) {
+      ASSERT_LT(count, 1000) << "NoteActivity() must move the deadline on";
       const std::optional<TimePoint> next = timers_->NextDeadline();
       if (!next || *next > end) break;
       now_ = std::max(now_, *next);
@@ -73,7 +73,7 @@ TEST_F(Deadlines, InputStartsTheIdleTimeAgain) {
   Turn();
   for (int i = 0; i < 5; ++i) {
     Pass(59s);
-    ASSERT_TRUE(IsOpen()) << "a timer may ring early: look at the deadline again";
+    ASSERT_TRUE(IsOpen()) << "a timer may expire early: look at the deadline again";
     ClientSends();
   }
   EXPECT_TRUE(ClosesAfter(60s));
@@ -194,14 +194,14 @@ TEST_F(Deadlines, AReaderThatHasStalledIsClosed) {
   EXPECT_FALSE(IsOpen()) << "unsent bytes count only if the client is reading them";
 }
 
-TEST_F(Deadlines, NeitherAPingNorADownloadExcusesALateHeader) {
+TEST_F(Deadlines, NeitherAPingNorADownloadExtendsTheHeaderDeadline) {
   pinger_->enabled = true;
   connection_->StartHeaderClock();
   StartDownload();
   EXPECT_TRUE(ClosesAfter(10s));
 }
 
-TEST_F(Deadlines, AnUnansweredPingBuysOnePeriod) {
+TEST_F(Deadlines, AnUnansweredPingGivesOneMorePeriod) {
   pinger_->enabled = true;
   Turn();
   AwaitPing();
@@ -244,7 +244,7 @@ TEST_F(Deadlines, AClosingConnectionIsNotPinged) {
 TEST_F(Deadlines, AConnectionThatHasGoneLeavesNoTimer) {
   Turn();
   timers_->Forget(kSlot);
-  EXPECT_FALSE(timers_->NextDeadline()) << "it would ring for an empty slot";
+  EXPECT_FALSE(timers_->NextDeadline()) << "it would expire for an empty slot";
 }
 
 TEST_F(Deadlines, TheNextClientInASlotInheritsNoPing) {

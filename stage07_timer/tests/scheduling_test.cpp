@@ -5,7 +5,7 @@ namespace {
 
 using Scheduling = TimersFixture;
 
-TEST_F(Scheduling, TheTimerRingsForItsSlotAtTheIdleDeadline) {
+TEST_F(Scheduling, TheTimerExpiresForItsSlotAtTheIdleDeadline) {
   Turn();
   EXPECT_FALSE(timers_->PopExpired(kStart + 60s - 1ns));
   EXPECT_EQ(timers_->PopExpired(kStart + 60s), kSlot);
@@ -30,10 +30,10 @@ TEST_F(Scheduling, ActivityLeavesTheHeapAlone) {
   Turn();
   now_ += 30s;
   ClientSends();
-  EXPECT_EQ(timers_->NextDeadline(), kStart + 60s) << "let it ring early, once";
+  EXPECT_EQ(timers_->NextDeadline(), kStart + 60s) << "let it expire early, once";
 }
 
-TEST_F(Scheduling, ATimerThatHasRungIsSetAgain) {
+TEST_F(Scheduling, ATimerThatHasExpiredIsSetAgain) {
   Turn();
   now_ += 30s;
   ClientSends();

@@ -88,7 +88,7 @@ def test_abandoned_downloads_leak_no_descriptor_or_mapping(start, mode, root):
     assert server.get("/hello.txt").status == 200
 
 
-def test_server_out_of_descriptors_rests_and_then_recovers(start, mode):
+def test_server_out_of_descriptors_pauses_and_then_recovers(start, mode):
     server = start(*mode, "--no-db")
     # UBSan needs a descriptor of its own the first time that it checks each type.
     server.get("/hello.txt")
@@ -150,6 +150,32 @@ def test_login_in_flight_is_answered_during_shutdown(start, mode, database):
             assert idle.read_until_closed() == b""
         assert login.read_reply().status == 303
     server.wait_for_clean_exit()
+
+
+def test_reply_for_a_client_that_has_gone_reaches_no_other(start, mode, database):
+    server = start(*mode, "--db-socket", database.socket, "--threads", 1)
+    name = server.client().sign_up().name
+
+    def connections():
+        return server.connections()
+
+    wait_until(lambda: connections() == 0, "only our clients use the slots")
+    with ExitStack() as stack:
+        with database.stalled():
+            gone = server.connect()
+            gone.send(form_request("/login", name))
+            database.wait_for_stalled_query()
+            gone.reset()
+            wait_until(lambda: connections() == 0, "the slot is free")
+            newcomer = stack.enter_context(server.connect())  # It gets that slot.
+            assert newcomer.ask(HELLO).body == b"hello\n"
+        logins = ("SELECT COUNT(*) FROM logins JOIN accounts ON id = account_id "
+                  f"WHERE name = '{name}'")
+        wait_until(lambda: database.query(logins) == [["2"]], "the login has run")
+        assert server.client().log_in(name).status == 303  # By now its reply is posted.
+        assert newcomer.ask(HELLO).body == b"hello\n"
+        server.stop()
+        assert newcomer.read_until_closed() == b""
 
 
 def test_stalled_download_delays_shutdown_only_for_the_grace_time(start, mode):
