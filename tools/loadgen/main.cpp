@@ -1,7 +1,7 @@
 // loadgen is the reactor of stage 05 turned around: one thread, and many clients.
 // It exits with 0 if all went well, 1 if a request failed or none succeeded, and 2 if it
 // could not start.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <deque>
 

@@ -1,7 +1,7 @@
 #include "plan.h"
 
 #include <CLI/CLI.hpp>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <fstream>
 #include <regex>

@@ -157,7 +157,9 @@ def test_reply_for_a_client_that_has_gone_reaches_no_other(start, mode, database
     name = server.client().sign_up().name
 
     def connections():
-        return server.connections()
+        rows = server.proc("net/tcp").splitlines()
+        tcp = {f"socket:[{row.split()[9]}]" for row in rows}
+        return len(tcp.intersection(server.descriptors())) - 1  # Not the listener.
 
     wait_until(lambda: connections() == 0, "only our clients use the slots")
     with ExitStack() as stack:
@@ -172,7 +174,7 @@ def test_reply_for_a_client_that_has_gone_reaches_no_other(start, mode, database
         logins = ("SELECT COUNT(*) FROM logins JOIN accounts ON id = account_id "
                   f"WHERE name = '{name}'")
         wait_until(lambda: database.query(logins) == [["2"]], "the login has run")
-        assert server.client().log_in(name).status == 303  # By now its reply is posted.
+        assert server.client().login(name).status == 303  # By now its reply is posted.
         assert newcomer.ask(HELLO).body == b"hello\n"
         server.stop()
         assert newcomer.read_until_closed() == b""
