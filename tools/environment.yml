@@ -1,4 +1,5 @@
-# Everything that the course needs, from conda-forge, with no root. See docs/reference/systems.md.
+# Everything that the course needs, from conda-forge, with no root.
+# See docs/reference/systems.md.
 #
 #   micromamba create -f tools/environment.yml
 #   micromamba activate webserver
@@ -27,3 +28,4 @@ dependencies:
   - mkdocs-material
   - curl
   - wget
+  - strace

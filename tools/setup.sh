@@ -11,6 +11,11 @@ exec >&2
 
 for_apt=() for_dnf=() for_pacman=()
 
+# A compiler from conda-forge uses the libraries of its environment, and not the system's.
+conda=$(command -v "${CXX:-c++}") || true
+conda=${conda%/bin/*}
+[[ -d $conda/conda-meta ]] || conda=
+
 fail() {
   echo "setup: $*"
   exit 1
@@ -34,12 +39,9 @@ has_program() {
   return 1
 }
 
-# A compiler from conda-forge reads the headers of its environment, and not the system's.
 has_header() {
-  local compiler
-  compiler=$(command -v "${CXX:-c++}") || true
-  if [[ -d ${compiler%/bin/*}/conda-meta ]]; then
-    [[ -e ${compiler%/bin/*}/include/$1 ]]
+  if [[ $conda ]]; then
+    [[ -e $conda/include/$1 ]]
   else
     [[ -e /usr/include/$1 || -e /usr/local/include/$1 ]]
   fi
@@ -147,6 +149,9 @@ for group; do check_group "$group"; done
 ((${#for_apt[@]} > 0)) || exit 0
 
 wanted=${for_apt[*]%%|*}
+[[ -z $conda || $wanted != *-dev* ]] ||
+  fail "the compiler in $conda cannot use the system's libraries, and lacks those of:" \
+    "$wanted. Add them to that environment, or leave it"
 no_root="Or get the tools from conda-forge, with no root: see docs/reference/systems.md"
 if ! has_program apt-get; then
   if has_program dnf; then

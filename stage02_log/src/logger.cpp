@@ -1,9 +1,5 @@
 #include "log/logger.h"
 
-#include <fmt/format.h>
-
-#include <new>
-
 #include "log/support/standard_error.h"
 
 namespace web {
@@ -26,16 +22,6 @@ void Logger::Configure(LogOptions options) {
     queue_ = std::make_unique<BlockingQueue<std::string>>(options.queue_size);
     writer_ = std::thread([this] { RunWriterAndCatch(); });
   }
-}
-
-void Logger::FormatAndSubmit(LogLevel level, fmt::string_view format,
-                             fmt::format_args args) try {
-  fmt::memory_buffer message;  // On the stack, unless the message is long.
-  fmt::vformat_to(fmt::appender(message), format, args);
-  Submit(FormatLogLine(std::chrono::system_clock::now(), level,
-                       {message.data(), message.size()}));
-} catch (const std::bad_alloc&) {
-  // Drop the line. The caller may be in a catch block, reporting this same problem.
 }
 
 // Task 6 [SyncLogger]: queue the line if there is a queue; otherwise write it now.

@@ -33,10 +33,10 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION httpd)
 
 # dpkg-shlibdeps finds the libraries. The private database needs a server program too: a
-# "core" package has one and no service. apt installs the first only if none of the three
+# "core" package has one and no service. apt installs the first only if none of these
 # is there, which matters because MariaDB's package would remove a MySQL.
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS
-    "mariadb-server-core | virtual-mysql-server-core | mysql-community-server-core")
+    "mariadb-server-core | mariadb-server-core-10.6 | virtual-mysql-server-core | mysql-community-server-core")
 
 include(CPack)

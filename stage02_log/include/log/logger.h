@@ -10,6 +10,7 @@
 
 #include <memory>
 #include <mutex>
+#include <new>
 #include <string>
 #include <thread>
 
@@ -41,11 +42,18 @@ class Logger {
   // Blocks while the queue is full: a line is dropped only if memory has run out.
   template <typename... Args>
   void Log(LogLevel level, fmt::format_string<Args...> format, Args&&... args) {
-    if (IsEnabled(level)) FormatAndSubmit(level, format, fmt::make_format_args(args...));
+    if (!IsEnabled(level)) return;
+    try {
+      fmt::memory_buffer text;  // On the stack, unless the message is long.
+      fmt::format_to(fmt::appender(text), format, std::forward<Args>(args)...);
+      const auto now = std::chrono::system_clock::now();
+      Submit(FormatLogLine(now, level, {text.data(), text.size()}));
+    } catch (const std::bad_alloc&) {
+      // Drop the line. The caller may be in a catch block, reporting this same problem.
+    }
   }
 
  private:
-  void FormatAndSubmit(LogLevel level, fmt::string_view format, fmt::format_args args);
   void Submit(std::string line);
   void RunWriter();
   void RunWriterAndCatch();

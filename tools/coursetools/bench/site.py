@@ -1,5 +1,6 @@
 """The files that the servers serve. They are the same on every machine."""
 
+import os
 import random
 import time
 from pathlib import Path
@@ -24,5 +25,6 @@ def make_site(work: Path) -> Path:
     sizes |= {PAGE: 3 * 1024, MEDIUM: 100 * 1024, LARGE: 10 * 1024 * 1024}
     for path, size in sizes.items():
         (root / path[1:]).write_bytes(chance.randbytes(size))
+    os.sync()  # Otherwise the disk would write these files during a measurement.
     time.sleep(SETTLING_SECONDS)
     return root

@@ -19,6 +19,8 @@ def demo_source(number: int) -> Path:
 def show_files(stage: Stage) -> None:
     print(f"== What {stage.name} adds\n")
     for name, text in stage.code().items():
+        if "support" in name.parts:  # The chapter does not teach it.
+            continue
         print(f"{name} ({len(text.splitlines())} lines)")
         for line in public_api.summary(text) if name.parts[0] == "include" else []:
             print(f"    {line}")
