@@ -170,6 +170,85 @@ TEST_F(Replies, EachIsLoggedWithoutItsQuery) {
   EXPECT_THAT(Log(), Not(HasSubstr("secret")));
 }
 
+using SessionRules = ServerTest;
+
+TEST_F(SessionRules, TheErrorPageSeesTheRequestAndNoFieldsOfABrokenHead) {
+  site.error_page = [](const Request& request, int, auto) {
+    return request.Cookie("name").value_or("nobody");
+  };
+  Start();
+  EXPECT_EQ(Get("/missing", "Cookie: name=ann\r\n").body, "ann");
+  EXPECT_EQ(Get("/missing", "Cookie: name=ann\r\nbroken\r\n").body, "nobody");
+}
+
+TEST_F(SessionRules, ALackOfMemoryOrDescriptorsIs503AndIsLogged) {
+  site.router.AddBlocking("GET", "/errno/:n", pool, [](auto& request) -> Response {
+    throw std::system_error(std::stoi(request.Param("n")), std::generic_category(),
+                            "open");
+  });
+  site.router.Add("GET", "/new", [](auto&) -> Response { throw std::bad_alloc(); });
+  Start();
+  for (const int error : {EMFILE, ENFILE, ENOMEM, ENOBUFS}) {
+    EXPECT_EQ(Get(fmt::format("/errno/{}", error)).status, 503) << error;
+  }
+  EXPECT_EQ(Get(fmt::format("/errno/{}", EIO)).status, 500);
+  EXPECT_EQ(Get("/new").status, 503);
+  EXPECT_THAT(Log(),
+              HasSubstr("out of memory or descriptors: open: Too many open files"));
+}
+
+TEST_F(SessionRules, AReplyThatSaysNothingOfCachingGetsNoCache) {
+  site.router.Add("GET", "/own", [](auto&) {
+    return Response::Text("").Add("cache-control", "max-age=5");
+  });
+  Start();
+  EXPECT_EQ(Get("/hello").fields["Cache-Control"], "no-cache");
+  EXPECT_EQ(Get("/missing").fields["Cache-Control"], "no-cache");
+  EXPECT_FALSE(Get("/own").fields.contains("Cache-Control"));
+}
+
+TEST_F(SessionRules, NoReplyHeadOutgrowsFourKiB) {
+  site.router.Add("GET", "/go", [](auto& r) { return Response::Redirect(303, r.query); });
+  site.router.Add("GET", "/echo",
+                  [](auto& r) { return Response{}.Add("Echo", r.query); });
+  Start();
+  for (const char* path : {"/go?", "/echo?"}) {
+    for (size_t size = 3700; size < 4200; size += 13) {
+      HttpClient client(port);
+      client.Send(Head("GET", path + std::string(size, 'a'), "Connection: close\r\n"));
+      EXPECT_LE(client.ReadToEnd().find("\r\n\r\n"), 4092U) << path << size;
+    }
+  }
+  EXPECT_EQ(Get("/go?" + std::string(3000, 'a')).status, 303);
+  EXPECT_EQ(Get("/go?" + std::string(5000, 'a')).status, 414);
+}
+
+TEST_F(SessionRules, ARouteThatReadsNoBodyKeepsNone) {
+  const Handler echo = [](const Request& request) {
+    return Response::Text(request.body);
+  };
+  site.router.Add("GET", "/keeps", echo);
+  site.router.Add("POST", "/keeps", echo).LimitBody(3);
+  site.router.Add("POST", "/ignores", echo).IgnoreBody();
+  Start();
+  HttpClient client(port);
+  EXPECT_EQ(client.Ask(Post("/keeps", "abc")).body, "abc");
+  EXPECT_EQ(client.Ask(Post("/ignores", "abc")).body, "");
+  EXPECT_EQ(client.Ask(Head("GET", "/keeps", "Content-Length: 3\r\n") + "abc").body, "");
+  EXPECT_EQ(client.Ask(Post("/keeps", "abcd")).status, 413);
+}
+
+TEST_F(SessionRules, AnEmptyLineAfterARequestDoesNotDelayShutdown) {
+  Start();
+  HttpClient client(port);
+  ASSERT_EQ(client.Ask(Head("GET", "/hello") + "\r\n").status, 200);
+  ASSERT_EQ(client.Ask(Head("GET", "/hello") + "\r\n").status, 200);
+  Background stop("an idle client is closed at once",
+                  [&] { server->Stop(std::chrono::hours(1)); });
+  EXPECT_TRUE(client.IsClosed());
+  client.Reset();
+}
+
 class Proxies : public ServerTest {
  protected:
   std::string ClientSeenWhenTrusting(const std::string& proxy) {

@@ -10,7 +10,7 @@ namespace {
 
 using testing::HasSubstr;
 
-class Offloading : public EveryWayTest {
+class Offloading : public EveryModelTest {
  protected:
   static constexpr size_t kMaxUpload = 3'000'000;
 
@@ -46,11 +46,9 @@ class Offloading : public EveryWayTest {
     });
   }
 
-  // While our members, which the jobs use, are still there.
   void TearDown() override {
     released = true;
-    server->Stop({});
-    pool.Shutdown();
+    EveryModelTest::TearDown();
   }
 
   void OccupyThePool(HttpClient& client) {
@@ -69,13 +67,7 @@ class Offloading : public EveryWayTest {
   std::atomic<int> finished_sinks = 0;
 };
 
-// No file is sent here, so one FileIo will do.
-INSTANTIATE_TEST_SUITE_P(
-    , Offloading,
-    testing::Combine(testing::Values(Model::kLoops, Model::kPool, Model::kProactor),
-                     testing::Values(Trigger::kLevel, Trigger::kEdge),
-                     testing::Values(FileIo::kAuto)),
-    EveryWayTest::Name);
+INSTANTIATE_TEST_SUITE_P(, Offloading, EveryModelTest::All(), EveryWayTest::Name);
 
 TEST_P(Offloading, ASlowRouteHoldsBackOnlyItsOwnConnection) {
   HttpClient client(port);

@@ -60,6 +60,16 @@ class HttpClient : public Client {
     return reply;
   }
 
+  // The data of the next chunk: "" for the last one, and nothing if the stream ends
+  // first.
+  std::optional<std::string> ReadChunk() {
+    const std::string size = ReadLine();
+    if (size.empty()) return std::nullopt;
+    std::string data = Read(std::stoull(size, nullptr, 16));
+    if (Read(2) != "\r\n") return std::nullopt;
+    return data;
+  }
+
   Reply Ask(std::string_view request) {
     Send(request);
     return ReadReply();
@@ -155,6 +165,25 @@ class EveryWayTest : public ServerTest, public testing::WithParamInterface<Way> 
   void SetUp() override {
     const auto [model, trigger, io] = GetParam();
     Start({model, 2, trigger, trigger}, io);
+  }
+};
+
+// A suite that derives from this runs in every model and trigger. It adds its routes in
+// its constructor.
+class EveryModelTest : public EveryWayTest {
+ public:
+  static auto All() {
+    return testing::Combine(
+        testing::Values(Model::kLoops, Model::kPool, Model::kProactor),
+        testing::Values(Trigger::kLevel, Trigger::kEdge), testing::Values(FileIo::kAuto));
+  }
+
+ protected:
+  // Stops while the suite's members, which the routes use, are still there.
+  void TearDown() override {
+    if (server) server->Stop({});
+    pool.Shutdown();
+    server.reset();
   }
 };
 

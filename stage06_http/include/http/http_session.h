@@ -2,10 +2,10 @@
 // states. It parses no request until the one before has its reply, so replies leave in
 // the order in which the requests came.
 //
-//     kIdle --> kReadingHead --> kReadingBody --> kReplying --> kIdle
-//                      |            |    ^            ^
-//                      |            v    |            |
-//                      +----------> kWaiting ---------+
+//     kIdle --> kReadingHead --> kReadingBody --> kReplying ------> kIdle
+//                                   |    ^            |              ^
+//                                   v    |            v              |
+//                                  kWaiting       kStreaming --------+
 //
 // The Connection owns it, and lends it to one thread at a time.
 #pragma once
@@ -27,17 +27,23 @@ class HttpSession : public Protocol {
 
   void OnOpen(Connection& connection) override { connection.StartHeaderClock(); }
   bool OnInput(Connection& connection) override;
+  void OnInputEnded(Connection& connection) override;
+  void OnOutputSent(Connection& connection) override;
   bool OnShutdown(Connection& connection) override;
+  size_t MemoryHeld() const override;
+  void OnOverBudget(Connection& connection) override;   // Replies 503.
+  void OnBodyTimeout(Connection& connection) override;  // Replies 408.
 
  private:
   friend class LateReply;
 
   enum class State : uint8_t {
     kIdle,         // Between two requests. Only in this state is exchange_ null.
-    kReadingHead,  //
-    kReadingBody,  //
+    kReadingHead,  // The request has begun.
+    kReadingBody,  // The head is complete. The body may be empty.
     kWaiting,      // Paused, until a job or a late handler uses its LateReply.
     kReplying,     // The reply is being queued.
+    kStreaming,    // Paused, while a Producer writes the body.
   };
 
   // The way of every request, in http_session.cpp.
@@ -56,9 +62,13 @@ class HttpSession : public Protocol {
   void EndWait(Connection& connection, std::optional<Response> response);
   void Offload(Connection& connection, ThreadPool& pool, Job job);
 
+  // Replies that go on after their head, in streaming.cpp.
+  void StartStream(Connection& connection, Response response);
+  void StartUpgrade(Connection& connection, const Response& response);
+
   const HttpSite& site_;
   State state_ = State::kIdle;
-  bool stopping_ = false;  // The next reply is the last one.
+  bool stopping_ = false;  // If set, the next reply is the last one.
   size_t replies_ = 0;
   std::shared_ptr<Exchange> exchange_;  // Shared, since a job may outlive the connection.
   std::stop_source client_gone_{std::nostopstate};  // Made anew for each wait.

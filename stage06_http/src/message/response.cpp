@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "http/support/http_date.h"
+#include "http/support/replies.h"
 #include "http/support/text.h"
 
 namespace web {
@@ -48,6 +49,25 @@ Response Response::Error(int status, std::string reason) {
   return response;
 }
 
+Response Response::Stream(std::string_view type, Producer producer) {
+  // Without the second field, nginx would hold pieces back until its buffer is full.
+  return Response{.producer = std::move(producer)}
+      .Add("Content-Type", type)
+      .Add("X-Accel-Buffering", "no");
+}
+
+Response Response::Feed(std::string_view type, Producer producer) {
+  Response response = Stream(type, std::move(producer));
+  response.is_endless = true;
+  return response;
+}
+
+Response Response::Upgrade(const Request& request, std::string_view name,
+                           ProtocolFactory make, Origins origins) {
+  if (auto refusal = CheckUpgrade(request, name, origins)) return std::move(*refusal);
+  return Response{.status = 101, .upgrade = std::move(make)}.Add("Upgrade", name);
+}
+
 Response& Response::Add(std::string_view name, std::string_view value) {
   if (HasControl(name) || HasControl(value)) {
     throw std::invalid_argument("a control character in the field " + std::string(name));
@@ -61,13 +81,13 @@ void WriteHead(const Response& response, std::string_view connection,
                OutputQueue& output) {
   fmt::memory_buffer head;  // On the stack.
   const auto add = [&head](std::string_view text) { head.append(text); };
-  add("HTTP/1.1 ");
+  if (!response.start_sent) add(kReplyStart);
   add(fmt::format_int(response.status).c_str());
   add(" ");
   add(StatusPhrase(response.status));
   add("\r\nDate: ");
   add(CurrentDate());
-  if (response.MayHaveBody()) {
+  if (response.MayHaveBody() && !response.producer) {
     add("\r\nContent-Length: ");
     add(fmt::format_int(response.body_size()).c_str());
   }

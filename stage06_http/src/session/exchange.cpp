@@ -39,6 +39,15 @@ std::optional<Response> RunChecks(const std::vector<RequestCheck>& checks,
   }
 }
 
+void DestroyOnPool(std::shared_ptr<Exchange> upload) noexcept {
+  ThreadPool& pool = *upload->route->pool;
+  try {
+    pool.TrySubmit([dropped = std::move(upload)] {});
+  } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch)
+    // Then it has been destroyed on this thread, as it is when the queue is full.
+  }
+}
+
 std::optional<Response> RunBlockingChecks(Exchange& exchange) {
   const Route& route = *exchange.route;
   std::optional<Response> refusal = RunChecks(route.blocking_checks, exchange.request());

@@ -77,8 +77,6 @@ void HttpSession::ChooseRoute(Connection& connection) {
   exchange_->body.emplace(request, route->max_body);
   if (route->check_pool != nullptr) {
     Offload(connection, *route->check_pool, RunBlockingChecks);
-  } else if (route->open_sink) {
-    Offload(connection, *route->pool, OpenSink);
   } else {
     AskForBody(connection);
   }
@@ -95,11 +93,15 @@ void HttpSession::Refuse(Connection& connection, Response refusal) {
     return Answer(connection, std::move(refusal));
   }
   exchange.body.emplace(request, Route::kMaxBodyInMemory);
-  exchange.refusal = std::move(refusal);
+  exchange.reply = std::move(refusal);
 }
 
 void HttpSession::AskForBody(Connection& connection) {
-  if (std::exchange(exchange_->request().expects_continue, false)) {
+  Exchange& exchange = *exchange_;
+  if (exchange.route->open_sink && !exchange.sink) {
+    Offload(connection, *exchange.route->pool, OpenSink);  // EndWait() calls us again.
+  } else if (std::exchange(exchange.request().expects_continue, false) &&
+             !exchange.probe_sent) {
     connection.output().Append("HTTP/1.1 100 Continue\r\n\r\n");
   }
 }
@@ -108,16 +110,21 @@ bool HttpSession::ReadBody(Connection& connection) {
   Exchange& exchange = *exchange_;
   Request& request = exchange.request();
   const Route* const route = exchange.route;
-  std::string discarded;
-  const bool keeps_body = !exchange.refusal && route->keeps_body;
-  const bool done =
-      exchange.body->Parse(connection.input(), keeps_body ? request.body : discarded);
+  const bool is_refused = exchange.reply.has_value();
+  const bool done = is_refused || !route->keeps_body
+                        ? exchange.body->Discard(connection.input())
+                        : exchange.body->Parse(connection.input(), request.body);
+  if (done) {
+    connection.StopBodyClock();
+  } else {
+    connection.StartBodyClock();
+    if (!exchange.sink || request.body.size() < kSinkPiece) return false;
+  }
 
-  if (!done && !(exchange.sink && request.body.size() >= kSinkPiece)) return false;
-  if (exchange.refusal) {
-    Answer(connection, std::move(*exchange.refusal));
+  if (is_refused) {
+    Answer(connection, std::move(*exchange.reply));
   } else if (route->open_sink) {
-    Offload(connection, *route->pool, exchange.sink ? FeedSink : OpenSink);
+    Offload(connection, *route->pool, FeedSink);
   } else if (route->pool != nullptr) {
     Offload(connection, *route->pool, CallHandler);
   } else if (route->late_handler) {
@@ -132,23 +139,32 @@ bool HttpSession::ReadBody(Connection& connection) {
 void HttpSession::Answer(Connection& connection, Response response) {
   Request& request = exchange_->request();
   if (state_ == State::kReadingHead) request.fields = {};  // They are incomplete.
-  if (state_ == State::kWaiting) connection.Resume();      // The wait failed to start.
   state_ = State::kReplying;
+  connection.Resume();
   try {
     for (const Filter& filter : site_.filters) filter(request, response);
   } catch (...) {
     response = ResponseForException();
   }
-  CheckUntaggedReply(request, response);
+  if (request.is_conditional) CheckUntaggedReply(request, response);
   if (response.fields.size() > kMaxReplyFields) response = RefuseLargeHead(response);
-  Reply(connection, std::move(response));
+  if (response.upgrade && (stopping_ || !exchange_->fully_read())) response = TooBusy();
+  response.start_sent = exchange_->probe_sent;
+
+  if (response.upgrade) {
+    StartUpgrade(connection, response);
+  } else if (response.producer && response.MayHaveBody() && request.method != "HEAD"sv) {
+    StartStream(connection, std::move(response));
+  } else {
+    Reply(connection, std::move(response));
+  }
 }
 
 // Task 7 [Replies]: queue the reply, and decide whether the connection stays open.
 void HttpSession::Reply(Connection& connection, Response response) {
   const Request& request = exchange_->request();
   // If we have not read all of this request, we cannot tell where the next one starts.
-  const bool fully_read = exchange_->body && exchange_->body->done();
+  const bool fully_read = exchange_->fully_read();
   const bool stays_open = fully_read && request.keep_alive && !stopping_ &&
                           ++replies_ != site_.keep_alive_max;
 
@@ -176,15 +192,15 @@ void HttpSession::DropExchange() {
   if (state_ == State::kIdle) return;
   state_ = State::kIdle;
   std::exchange(client_gone_, std::stop_source(std::nostopstate)).request_stop();
+  exchange_->stream.reset();  // Now, since a LateReply may keep the exchange for longer.
+  exchange_->reply.reset();
   if (exchange_->CancelJob()) {
     // The job stays in the queue until a worker skips it. Free the request's memory now.
     Request& request = exchange_->request();
     request.attachments = std::exchange(request, {}).attachments;
   }
-  // Deleting half an upload can wait for the disk, so the pool destroys the sink.
-  if (const Route* route = exchange_->route; route != nullptr && route->open_sink) {
-    route->pool->TrySubmit([dropped = std::move(exchange_)] {});
-  }
+  if (exchange_->route && exchange_->route->open_sink)
+    DestroyOnPool(std::move(exchange_));
   exchange_.reset();
 }
 

@@ -1,11 +1,13 @@
 // The part of HttpSession that waits for a reply from another thread.
-#include "http/http_error.h"
+#include <utility>
+
 #include "http/http_session.h"
 
 namespace web {
 
 LateReply HttpSession::StartWait(Connection& connection) {
   client_gone_ = std::stop_source();
+  exchange_->held_while_waiting = exchange_->MemoryHeld();
   state_ = State::kWaiting;
   connection.Pause();
   return {*this, connection};
@@ -13,11 +15,12 @@ LateReply HttpSession::StartWait(Connection& connection) {
 
 void HttpSession::EndWait(Connection& connection, std::optional<Response> response) {
   client_gone_ = std::stop_source(std::nostopstate);
+  exchange_->job_state = Exchange::JobState::kNone;
   state_ = State::kReadingBody;
   connection.Resume();
   if (!response) {
     AskForBody(connection);
-  } else if (exchange_->body->done()) {
+  } else if (exchange_->fully_read()) {
     Answer(connection, std::move(*response));
   } else {
     Refuse(connection, std::move(*response));
@@ -41,8 +44,18 @@ void HttpSession::Offload(Connection& connection, ThreadPool& pool, Job job) {
       exchange.sink.reset();  // On the worker, since it may wait for the disk.
     reply.Post(std::move(response));
   };
-  if (!pool.TrySubmit(std::move(work))) {
-    throw HttpError(503, "The server is too busy. Try again in a moment.");
+  if (!pool.TrySubmit(std::move(work))) Answer(connection, TooBusy());
+}
+
+// A client that has closed and one that has only half-closed both send a FIN. To tell
+// them apart we send a *probe*: bytes that would come next in any case. A closed socket
+// answers with a reset, and that destroys the connection and this session.
+void HttpSession::OnInputEnded(Connection& connection) {
+  if (!exchange_->fully_read() || std::exchange(exchange_->probe_sent, true)) return;
+  if (state_ == State::kWaiting) {
+    connection.output().Append(kReplyStart);
+  } else if (exchange_->stream->is_chunked()) {
+    connection.output().Append("0");  // The size of the next chunk may start with a zero.
   }
 }
 

@@ -5,6 +5,7 @@
 #include <system_error>
 
 #include "http/http_error.h"
+#include "http/support/checks/cross_site_check.h"
 #include "http/support/text.h"
 #include "log/logger.h"
 
@@ -26,6 +27,10 @@ bool IsShortage(const std::exception& error) {
 
 }  // namespace
 
+Response TooBusy() {
+  return Response::Error(503, "The server is too busy. Try again in a moment.");
+}
+
 std::string PlainErrorPage(const Request& /*request*/, int status,
                            std::string_view reason) {
   return fmt::format("<!doctype html><title>{0} {1}</title><h1>{0} {1}</h1><p>{2}</p>\n",
@@ -40,7 +45,7 @@ Response ResponseForException() {
   } catch (const std::exception& error) {
     if (IsShortage(error)) {
       LOG_ERROR("out of memory or descriptors: {}", error.what());
-      return Response::Error(503, "The server is too busy. Try again in a moment.");
+      return TooBusy();
     }
     LOG_ERROR("a handler failed: {}", error.what());
   } catch (...) {
@@ -70,6 +75,25 @@ void CheckUntaggedReply(const Request& request, Response& response) {
   } else if (request.fields.Get("If-None-Match") == "*") {
     response.status = 304;
   }
+}
+
+// RFC 9110, 7.8.
+std::optional<Response> CheckUpgrade(const Request& request, std::string_view name,
+                                     Origins origins) {
+  const bool is_asked =
+      !request.is_http_1_0 && request.method != "HEAD"sv &&
+      ListHas(request.fields.Get("Connection").value_or(""), "upgrade") &&
+      ListHas(request.fields.Get("Upgrade").value_or(""), name);
+  if (!is_asked) {
+    return Response::Error(426, fmt::format("This address speaks only {}.", name))
+        .Add("Upgrade", name)
+        .Add("Connection", "Upgrade");
+  }
+  // Any page on the web can make a browser open a WebSocket to us, with our cookies.
+  if (origins == Origins::kOwnSite && IsFromAnotherSite(request)) {
+    return Response::Error(403, "Another site sent this request.");
+  }
+  return std::nullopt;
 }
 
 // The query is left out, since it may hold a secret.

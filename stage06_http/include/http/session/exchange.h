@@ -8,6 +8,7 @@
 #include <memory>
 #include <optional>
 
+#include "http/body_stream.h"
 #include "http/http_site.h"
 #include "http/message/body_parser.h"
 #include "http/message/request_parser.h"
@@ -19,6 +20,8 @@ struct Exchange {
 
   explicit Exchange(const HttpSite& shared) : site(shared) {}
   Request& request() { return head.request(); }
+  bool fully_read() const { return body && body->done(); }
+  size_t MemoryHeld();
 
   // A worker and the session may both try to take a queued job. Only one succeeds.
   bool StartJob();
@@ -28,7 +31,12 @@ struct Exchange {
   RequestParser head;
   std::optional<BodyParser> body;  // Set once the head has been accepted.
   const Route* route = nullptr;
-  std::optional<Response> refusal;  // To be sent when the body has been discarded.
+  // A refusal that waits until the body has been discarded, or the reply being streamed.
+  std::optional<Response> reply;
+  std::optional<BodyStream> stream;
+  bool stays_open = false;  // Whether the connection stays open after the stream.
+  bool probe_sent = false;  // See HttpSession::OnInputEnded().
+  size_t held_while_waiting = 0;
   std::unique_ptr<BodySink> sink;
   std::atomic<JobState> job_state = JobState::kNone;
 };
@@ -36,6 +44,9 @@ struct Exchange {
 // The reply of the first check that refuses the request, if one does.
 std::optional<Response> RunChecks(const std::vector<RequestCheck>& checks,
                                   Request& request);
+
+// Deleting half an upload can wait for the disk, so the route's pool destroys the sink.
+void DestroyOnPool(std::shared_ptr<Exchange> upload) noexcept;
 
 // A job calls the route. It returns the reply, or nothing if it wants more of the body.
 using Job = std::optional<Response> (*)(Exchange&);

@@ -15,6 +15,9 @@ namespace web {
 // server for broken. This leaves room for the lines that WriteHead() adds.
 inline constexpr size_t kMaxReplyFields = 3800;
 
+// The 503 for a server that has no room for a request.
+Response TooBusy();
+
 std::string PlainErrorPage(const Request& request, int status, std::string_view reason);
 
 // The reply for the exception that is being handled. Call it only in a catch block.
@@ -26,6 +29,10 @@ Response RefuseLargeHead(const Response& response);
 
 // Applies If-Match and If-None-Match to a handler's reply that has no ETag.
 void CheckUntaggedReply(const Request& request, Response& response);
+
+// The refusal, if `request` may not switch to the protocol `name`.
+std::optional<Response> CheckUpgrade(const Request& request, std::string_view name,
+                                     Origins origins);
 
 // Writes the log's line for a request. `request` may be incomplete, if it was refused.
 void LogAccess(const Connection& connection, const Request& request,

@@ -1,0 +1,166 @@
+// Replies that come later, and what becomes of the work of a client that has gone.
+#include <atomic>
+#include <deque>
+
+#include "http/http_error.h"
+#include "server_fixture.h"
+
+namespace web {
+namespace {
+
+class LateReplies : public EveryModelTest {
+ protected:
+  LateReplies() {
+    site.router.AddLate("GET", "/late", [this](const Request&, LateReply reply) {
+      const std::lock_guard lock(mutex_);
+      waiting_.push_back(std::move(reply));
+    });
+    site.router.AddLate("GET", "/now", [](const Request& request, LateReply reply) {
+      if (request.query == "throw") throw HttpError(409, "No.");
+      reply.Send(Response::Text("first"));
+      reply.Send(Response::Text("second"));
+    });
+    const Handler count = [this](auto&) {
+      return Response::Text(std::to_string(++jobs));
+    };
+    site.router.AddBlocking("POST", "/job", pool, count)
+        .AddCheck([this](Request& request) -> std::optional<Response> {
+          request.Attach(ticket);
+          return std::nullopt;
+        });
+  }
+
+  void TearDown() override {
+    pool_is_held = false;
+    EveryModelTest::TearDown();
+  }
+
+  // Sends a request to /late, and returns the right to answer it.
+  LateReply AskLate(HttpClient& client, const std::string& more = "") {
+    client.Send(Head("GET", "/late") + more);
+    std::optional<LateReply> reply;
+    Eventually([&] {
+      const std::lock_guard lock(mutex_);
+      if (waiting_.empty()) return false;
+      reply = std::move(waiting_.front());
+      waiting_.pop_front();
+      return true;
+    });
+    return std::move(reply.value());
+  }
+
+  void HoldThePool() {
+    pool_is_held = true;
+    pool.Submit([this] { Eventually([this] { return !pool_is_held; }); });
+  }
+
+  std::atomic<bool> pool_is_held = false;
+  std::atomic<int> jobs = 0;
+  const std::shared_ptr<int> ticket = std::make_shared<int>();
+
+ private:
+  std::mutex mutex_;
+  std::deque<LateReply> waiting_;
+};
+
+INSTANTIATE_TEST_SUITE_P(, LateReplies, EveryModelTest::All(), EveryWayTest::Name);
+
+TEST_P(LateReplies, AnyThreadMayAnswerAndRepliesStayInOrder) {
+  HttpClient client(port);
+  LateReply reply = AskLate(client, Head("GET", "/hello"));
+  const std::stop_token gone = reply.client_gone();
+  EXPECT_EQ(Get("/hello").body, "hello");
+  reply.Send(Response::Text("late"));
+  EXPECT_EQ(client.ReadReply().body, "late");
+  EXPECT_EQ(client.ReadReply().body, "hello");
+  EXPECT_FALSE(gone.stop_requested());
+}
+
+TEST_P(LateReplies, EachRequestGetsExactlyOneReply) {
+  HttpClient client(port);
+  EXPECT_EQ(client.Ask(Head("GET", "/now")).body, "first");
+  client.Send(Head("GET", "/now?throw"));
+  LateReply reply = AskLate(client);
+  reply.Send(Response::Text("late"));
+  EXPECT_EQ(client.ReadReply().status, 409);
+  EXPECT_EQ(client.ReadReply().body, "late");
+}
+
+TEST_P(LateReplies, OneThatIsDestroyedOrOverwrittenUnansweredGives500) {
+  HttpClient first(port);
+  HttpClient second(port);
+  {
+    LateReply reply = AskLate(first);
+    reply = AskLate(second);
+    EXPECT_EQ(first.ReadReply().status, 500);
+  }
+  EXPECT_EQ(second.ReadReply().status, 500);
+  EXPECT_TRUE(second.IsOpen());
+}
+
+TEST_P(LateReplies, LearnThatTheClientHasClosedOrReset) {
+  for (const bool resets : {false, true}) {
+    std::optional<HttpClient> client(port);
+    LateReply reply = AskLate(*client);
+    std::atomic<bool> told = false;
+    const std::stop_callback on_gone(reply.client_gone(), [&] { told = true; });
+    EXPECT_FALSE(reply.IsClientGone());
+    if (resets) client->Reset();
+    client.reset();
+    EXPECT_TRUE(Eventually([&] { return told.load(); })) << resets;
+    EXPECT_TRUE(reply.IsClientGone());
+  }
+}
+
+TEST_P(LateReplies, AClientThatOnlyHalfClosesGetsItsWholeReply) {
+  HttpClient client(port);
+  LateReply reply = AskLate(client);
+  client.ShutdownWrite();
+  EXPECT_EQ(client.Read(9), "HTTP/1.1 ");
+  EXPECT_FALSE(reply.IsClientGone());
+  reply.Send(Response::Text("late"));
+  EXPECT_THAT(client.ReadToEnd(), testing::MatchesRegex("200 OK\r\n.*\r\n\r\nlate"));
+}
+
+TEST_P(LateReplies, OneMayOutliveTheServer) {
+  HttpClient client(port);
+  LateReply reply = AskLate(client);
+  server->Stop({});
+  EXPECT_TRUE(reply.IsClientGone());
+  server.reset();
+  reply.Send(Response::Text("late"));
+  EXPECT_EQ(client.ReadToEnd(), "");
+}
+
+TEST_P(LateReplies, AQueuedJobIsSkippedIfItsClientHasGoneButKeepsItsTicketUntilThen) {
+  HoldThePool();
+  HttpClient gone(port);
+  gone.Send(Post("/job", "body"));
+  gone.ShutdownWrite();
+  ASSERT_EQ(gone.Read(9), "HTTP/1.1 ");  // So the job is in the queue.
+  gone.Reset();
+  HttpClient patient(port);
+  patient.Send(Post("/job", "body"));
+  patient.ShutdownWrite();
+  // Two round trips on each loop: by then the reset has been handled.
+  for (int turn = 0; turn < 4; ++turn) ASSERT_EQ(Get("/hello").status, 200);
+  EXPECT_TRUE(Eventually([this] { return ticket.use_count() == 3; }));
+
+  pool_is_held = false;
+  EXPECT_EQ(patient.ReadReply().body, "1");
+  EXPECT_TRUE(Eventually([this] { return ticket.use_count() == 1; }));
+}
+
+TEST_P(LateReplies, ShutdownSkipsTheJobsThatAreStillQueued) {
+  HoldThePool();
+  HttpClient client(port);
+  client.Send(Post("/job", "body"));
+  ASSERT_TRUE(Eventually([this] { return ticket.use_count() == 2; }));
+  server->Stop({});
+  pool_is_held = false;
+  pool.Shutdown();
+  EXPECT_EQ(jobs, 0);
+}
+
+}  // namespace
+}  // namespace web

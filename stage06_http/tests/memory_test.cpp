@@ -1,0 +1,82 @@
+// What a session counts towards the server's memory budget, and how it gives it back.
+#include <atomic>
+
+#include "server_fixture.h"
+
+namespace web {
+namespace {
+
+// The smallest budget: 4 MiB.
+class Budget : public ServerTest, public testing::WithParamInterface<Model> {
+ protected:
+  static constexpr size_t kClients = 12;
+  static constexpr size_t kBody = 500'000;
+
+  struct Sink : BodySink {
+    void Write(std::string_view /*piece*/) override {}
+    Response Finish() override { return Response::Text("stored"); }
+  };
+
+  void SetUp() override {
+    site.router.AddUpload("POST", "/upload", pool, kBody + 1,
+                          [](auto&) { return std::make_unique<Sink>(); });
+    Start({.model = GetParam(), .threads = 1, .memory_budget = 1});
+  }
+
+  // Each client sends all but the last byte of a body.
+  std::vector<HttpClient> SendBodies(const std::string& method, const std::string& path) {
+    const std::string fields = fmt::format(
+        "Content-Type: application/x-www-form-urlencoded\r\nContent-Length: {}\r\n",
+        kBody + 1);
+    std::vector<HttpClient> clients;
+    for (size_t count = 0; count < kClients; ++count) {
+      clients.emplace_back(port).Send(Head(method, path, fields) +
+                                      std::string(kBody, 'a'));
+    }
+    return clients;
+  }
+
+  bool SomeAreRefused() {
+    return Eventually([this] { return Log().find(" 503 ") != std::string::npos; });
+  }
+
+  static std::map<int, size_t> CountStatuses(std::vector<HttpClient>& clients) {
+    std::map<int, size_t> counts;
+    for (HttpClient& client : clients) ++counts[client.ReadReply().status];
+    return counts;
+  }
+};
+
+INSTANTIATE_TEST_SUITE_P(, Budget,
+                         testing::Values(Model::kLoops, Model::kPool, Model::kProactor));
+
+TEST_P(Budget, BodiesAndPiecesOfUploadsPastItGet503) {
+  for (const char* path : {"/form", "/upload"}) {
+    std::vector<HttpClient> clients = SendBodies("POST", path);
+    ASSERT_TRUE(Eventually(
+        [&] { return Log().find(path + std::string(" 503 ")) != std::string::npos; }));
+    EXPECT_EQ(Get("/hello").status, 200);
+    for (HttpClient& client : clients) client.Send("a");
+    std::map<int, size_t> counts = CountStatuses(clients);
+    EXPECT_GT(counts[200], 0U) << path;
+    EXPECT_EQ(counts[200] + counts[503], kClients) << path;
+  }
+}
+
+TEST_P(Budget, QueuedJobsPastItGet503) {
+  std::atomic<bool> released = false;
+  pool.Submit([&] { Eventually([&] { return released.load(); }); });
+  std::vector<HttpClient> clients;
+  for (size_t count = 0; count < kClients; ++count) {
+    clients.emplace_back(port).Send(Post("/login", std::string(kBody, 'a')));
+  }
+  EXPECT_TRUE(SomeAreRefused());
+  released = true;
+  std::map<int, size_t> counts = CountStatuses(clients);
+  EXPECT_GT(counts[200], 0U);
+  EXPECT_EQ(counts[200] + counts[503], kClients);
+  pool.Shutdown();
+}
+
+}  // namespace
+}  // namespace web
