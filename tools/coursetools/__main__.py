@@ -8,11 +8,13 @@ import sys
 from coursetools import book
 from coursetools.bench import command as bench
 from coursetools.demos import demo, diff
+from coursetools.grade import command as grade
+from coursetools.grade import new
 from coursetools.learner import bug, check, mine, practice, progress
 from coursetools.project import CourseError
 from coursetools.spelling import did_you_mean
 
-COMMANDS = [diff, bug, mine, progress, practice, check, demo, book, bench]
+COMMANDS = [diff, bug, mine, progress, practice, check, demo, book, bench, new, grade]
 IN_THE_SCRIPT = ["test", "build", "db", "help"]  # ./course does these itself.
 
 
@@ -24,7 +26,11 @@ def main() -> int:
     if sys.argv[1:] and sys.argv[1] not in commands.choices:
         nearest = did_you_mean(sys.argv[1], [*commands.choices, *IN_THE_SCRIPT])
         parser.exit(2, f"course: no command '{sys.argv[1]}'; {nearest}\n")
-    arguments = parser.parse_args()
+    words, program = sys.argv[1:], []
+    if words[:1] == ["grade"] and "--" in words:  # argparse would mix it up with DIR.
+        words, program = words[:words.index("--")], words[words.index("--") + 1:]
+    arguments = parser.parse_args(words)
+    arguments.graded_program = program
     try:
         status: int = arguments.run(arguments)
         return status

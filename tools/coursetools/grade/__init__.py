@@ -1,0 +1,1 @@
+"""Grades any web server from outside: `./course new` and `./course grade`."""

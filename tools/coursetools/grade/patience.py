@@ -1,0 +1,58 @@
+"""Waits for a server without failing it because the machine is busy.
+
+Time counts against the server only while it sleeps or uses a core. While it waits for a
+core or for the disk, the clock stands still.
+"""
+
+import math
+import time
+from collections.abc import Callable
+
+from coursetools.grade.check import Failure
+from coursetools.grade.proc import ProcessTree
+
+TICK = 0.04
+PATIENCE = 2.0  # For each reply.
+CHECK_SECONDS = 7.0  # For all the waits of one check.
+WALL_SECONDS = 120  # For one check by the real clock, however busy the machine is.
+
+
+class Patience:
+    def __init__(self, watched: Callable[[], list[ProcessTree]],
+                 seconds: float = PATIENCE) -> None:
+        self.watched, self.seconds = watched, seconds
+        self._left = CHECK_SECONDS
+        self._deadline = time.monotonic() + WALL_SECONDS
+
+    def wait(self, ready: Callable[[float], object], seconds: float = 0) -> bool:
+        """Whether ready() came true in time. It may block as long as it is told to."""
+        left = seconds or self.seconds
+        cpu, now = math.inf, time.monotonic()  # The first tick has no CPU time to count.
+        while True:
+            if self._left <= 0 or time.monotonic() > self._deadline:
+                raise Failure("the server was so slow that the check ran out of time")
+            if ready(TICK):
+                return True
+            if left <= 0:
+                return False
+            trees = self.watched()
+            before, cpu = cpu, sum(tree.cpu_seconds() for tree in trees)
+            then, now = now, time.monotonic()
+            spent = min(now - then, 3 * TICK)  # The grader may have been held up too.
+            if any(tree.is_busy() for tree in trees):
+                spent = min(spent, max(0, cpu - before))
+            left -= spent
+            self._left -= spent
+
+    def until(self, condition: Callable[[], object], seconds: float = 0) -> bool:
+        def ready(tick: float) -> bool:
+            for _ in range(2):
+                if condition():
+                    return True
+                time.sleep(tick / 2)
+            return False
+        return self.wait(ready, seconds)
+
+    def pause(self, seconds: float) -> None:
+        """Gives the server this long to do what it can."""
+        self.wait(time.sleep, seconds)
