@@ -37,14 +37,6 @@ void OutputQueue::Append(Slice slice) {
   weight_ += WeightOf(slices_.back());
 }
 
-size_t OutputQueue::MemoryHeld() const {
-  size_t bytes = text_.capacity() + slices_.capacity() * sizeof(Slice);
-  for (const Slice& slice : slices_) {
-    if (slice.owner) bytes += slice.copy_size / slice.owner.use_count();
-  }
-  return bytes;
-}
-
 ssize_t OutputQueue::SendTo(int socket, bool closing) {
   const ssize_t sent =
       slices_.front().file >= 0 ? SendFile(socket) : SendGathered(socket, closing);

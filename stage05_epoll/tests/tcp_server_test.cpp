@@ -3,8 +3,8 @@
 
 #include <csignal>
 
-#include "epoll/connection_group.h"
 #include "epoll/process.h"
+#include "epoll/support/connection_group.h"
 #include "fixtures.h"
 #include "support/background.h"
 

@@ -111,17 +111,6 @@ void TcpConnection::BeginShutdown() {
   Close();
 }
 
-size_t TcpConnection::MemoryHeld() const {
-  return input_.capacity() + output_.MemoryHeld() + protocol_->MemoryHeld();
-}
-
-void TcpConnection::CloseToFreeMemory() {
-  // A client that has not read its earlier replies would not read a refusal either.
-  if (!output_.empty()) return Abort();
-  if (is_open()) protocol_->OnOverBudget(*this);
-  Close();
-}
-
 void TcpConnection::ReportTimeout() {
   if (wait_.what != Awaited::kBody || !output_.empty()) return;
   protocol_->OnBodyTimeout(*this);

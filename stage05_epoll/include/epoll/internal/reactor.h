@@ -73,7 +73,7 @@ class Reactor : public std::enable_shared_from_this<Reactor> {
   int MillisecondsToSleep() const;
   void CheckDeadlines();
 
-  // In reactor_memory.cpp.
+  // In support/memory_budget.cpp.
   void CountMemory(Client& client, size_t bytes);
   void EnforceMemoryBudget();
 

@@ -30,7 +30,7 @@ class TcpConnection : public Connection {
   void Run(const ConnectionTask& task);
   void BeginShutdown();
 
-  // The bytes of memory that this connection holds, and the way to take them back.
+  // For the memory budget, in support/memory_budget.cpp.
   size_t MemoryHeld() const;
   void CloseToFreeMemory();
 

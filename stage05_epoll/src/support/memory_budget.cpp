@@ -1,4 +1,4 @@
-// The Reactor's limit on the memory of all its connections together.
+// The limit on the memory of all connections together: how it is counted and enforced.
 #include <algorithm>
 
 #include "epoll/internal/reactor.h"
@@ -8,6 +8,25 @@ namespace web {
 
 namespace {
 constexpr size_t kSmallestShare = 4 * 1024 * 1024;  // Enough for one large request.
+}
+
+size_t OutputQueue::MemoryHeld() const {
+  size_t bytes = text_.capacity() + slices_.capacity() * sizeof(Slice);
+  for (const Slice& slice : slices_) {
+    if (slice.owner) bytes += slice.copy_size / slice.owner.use_count();
+  }
+  return bytes;
+}
+
+size_t TcpConnection::MemoryHeld() const {
+  return input_.capacity() + output_.MemoryHeld() + protocol_->MemoryHeld();
+}
+
+void TcpConnection::CloseToFreeMemory() {
+  // A client that has not read its earlier replies would not read a refusal either.
+  if (!output_.empty()) return Abort();
+  if (is_open()) protocol_->OnOverBudget(*this);
+  Close();
 }
 
 void Reactor::CountMemory(Client& client, size_t bytes) {

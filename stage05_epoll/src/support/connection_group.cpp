@@ -1,4 +1,4 @@
-#include "epoll/connection_group.h"
+#include "epoll/support/connection_group.h"
 
 #include "epoll/internal/reactor.h"
 
