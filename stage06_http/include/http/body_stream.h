@@ -8,7 +8,7 @@
 #include <string_view>
 
 #include "epoll/connection.h"
-#include "epoll/connection_group.h"
+#include "epoll/support/connection_group.h"
 
 namespace web {
 
