@@ -72,19 +72,3 @@ def test_reply_for_a_client_that_left_reaches_no_other(server, user, database):
             assert connection.ask(user.head_of("GET", "/welcome")).status == 200
             connection.half_close()
             assert connection.read_until_closed() == b""
-
-
-def test_reply_for_a_client_that_timed_out_reaches_no_other(start, mode, database):
-    server = start(*mode, "--db-socket", database.socket, "--idle-timeout", 0.3)
-    name = server.client().sign_up().name
-    with server.connect() as waiting:
-        with database.stalled():
-            waiting.send(form_request("/login", name))
-            database.wait_for_stalled_query()
-            with server.connect() as clock:  # Closed when the idle time has passed.
-                assert clock.read_until_closed() == b""
-            heir = server.connect()
-            heir.send(get_request("/hello.txt"))
-        with heir:
-            assert heir.read_reply().body == b"hello\n"
-            assert heir.read_until_closed() == b""

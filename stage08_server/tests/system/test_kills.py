@@ -58,7 +58,8 @@ def register_until_it_ends(server, acknowledged):
 
 def start_and_kill(folder, delay, way, acknowledged):
     """Returns whether the server had begun to serve."""
-    server = Server(folder, wait=False)
+    server = Server(folder, wait=False,  # Even if this test runs under nohup:
+                    preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_DFL))
     client = threading.Thread(target=register_until_it_ends, args=(server, acknowledged))
     client.start()
     time.sleep(delay)
