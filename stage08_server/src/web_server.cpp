@@ -1,10 +1,12 @@
 #include "server/web_server.h"
 
+#include <cstdio>
+
 #include "epoll/process.h"
 #include "http/http_session.h"
 #include "log/logger.h"
 #include "server/support/bundled_site.h"
-#include "server/uploads/upload_routes.h"
+#include "server/uploads/support/upload_routes.h"
 
 namespace web {
 
@@ -14,9 +16,9 @@ WebServer::WebServer(Config config, const std::vector<Feature>& features)
       tcp_(std::move(resources_.listener), TcpOptionsOf(app_.config())) {
   AddUploads(app_);
   for (const Feature& add_feature : features) add_feature(app_);
-  if (app_.config().root.empty())
-    AddBundledSite(app_.router(), app_.layout(), app_.config());
-  app_.router().Add("GET", "/*", [&files = resources_.files](const Request& request) {
+  Router& router = app_.router();
+  if (app_.config().root.empty()) AddBundledSite(router, app_.layout(), app_.config());
+  router.Add("GET", "/*", [&files = resources_.files](const Request& request) {
     return files.Serve(request);
   });
   LOG_INFO("listening on {}", address().ToString());

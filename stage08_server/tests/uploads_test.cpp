@@ -102,7 +102,7 @@ TEST_F(UploadNames, ANameHasAtMost255Bytes) {
 TEST_F(UploadNames, ANameThatCouldLeadElsewhereIs422ForEveryUse) {
   const std::string absolute = folder.Write("uploads/2b/a", "Bob's");
   for (const std::string& name :
-       {""s, "."s, ".."s, "../2b/a"s, "a/b"s, "a/"s, absolute, "a\0b"s}) {
+       {""s, "."s, ".."s, "../2b/a"s, "a/b"s, "a/"s, "/a"s, absolute, "a\0b"s}) {
     EXPECT_EQ(RefusalOf([&] { store.Create(alice, name); }), 422) << name;
     EXPECT_EQ(RefusalOf([&] { store.Open(alice, name); }), 422) << name;
     EXPECT_EQ(RefusalOf([&] { store.Remove(alice, name); }), 422) << name;

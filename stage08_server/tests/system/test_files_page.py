@@ -97,7 +97,9 @@ def test_an_uploaded_file_downloads_with_its_name_and_bytes(member, tmp_path):
     assert message(member, "#status") == "Uploaded 3 of 3 files."
     for file in files:
         member.find(f"#files a[href='/files/{quote(file.name)}']").click()
-        assert member.downloaded(file.name) == file.read_bytes()
+        # Firefox allows no "%" in the name of any download.
+        name = file.name if member.is_chromium else file.name.replace("%", "_")
+        assert member.downloaded(name) == file.read_bytes()
 
 
 def test_files_are_listed_as_typed_and_in_natural_order(member, tmp_path):

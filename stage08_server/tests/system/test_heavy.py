@@ -196,7 +196,7 @@ def test_100_000_files_come_in_pages_and_hold_up_nobody(small_disk, start, datab
     run("mount", "-o", "remount,nr_inodes=200k", small_disk)
     server = start("--db-socket", database.socket, "--upload-dir", small_disk)
     owner, other = server.client().sign_up(), server.client().sign_up()
-    owner.put("/files/photo 1", b"")
+    owner.put("/files/photo%201", b"")
     [folder] = small_disk.iterdir()
     for number in range(2, 100_001):
         os.mknod(folder / f"photo {number}")

@@ -19,10 +19,9 @@ def in_terminal(data_dir, *flags, prefix=()):
     ours, theirs = pty.openpty()
     command = ["setsid", "--ctty", *prefix, program(), "--port", 0, "--data-dir", data_dir,
                *flags]
-    with open(ours, "r+b", buffering=0) as terminal, subprocess.Popen(
+    with open(ours, "r+b", buffering=0) as terminal, open(theirs, "rb"), subprocess.Popen(
             list(map(str, command)), stdin=theirs, stdout=theirs, stderr=theirs,
             cwd=data_dir) as process:
-        os.close(theirs)
         shown = b""
 
         def url():

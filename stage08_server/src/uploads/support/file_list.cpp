@@ -6,7 +6,6 @@
 #include <cerrno>
 #include <functional>
 #include <memory>
-#include <set>
 #include <system_error>
 
 #include "http/support/text.h"
@@ -44,30 +43,45 @@ void ForEachName(const fs::path& folder,
   if (errno != 0) throw std::system_error(errno, std::generic_category(), "list files");
 }
 
-struct NaturalOrder {
-  bool operator()(std::string_view a, std::string_view b) const {
-    return NaturalLess(a, b);
-  }
-};
-struct ReverseOrder {
-  bool operator()(std::string_view a, std::string_view b) const {
-    return NaturalLess(b, a);
-  }
-};
+bool NaturalGreater(std::string_view a, std::string_view b) { return NaturalLess(b, a); }
 
-// Adds `name`, but keeps only the first `count` names of the set.
-template <typename Set>
-void KeepFirst(Set& names, size_t count, std::string_view name) {
-  if (names.size() == count && !names.key_comp()(name, *names.rbegin())) return;
-  names.emplace(name);
-  if (names.size() > count) names.erase(std::prev(names.end()));
-}
+// Finds the first `count` of any number of names, and holds at most twice that many.
+class FirstNames {
+ public:
+  using Less = bool (*)(std::string_view, std::string_view);
+
+  FirstNames(size_t count, Less less) : count_(count), less_(less) {}
+
+  void Add(std::string_view name) {
+    if (last_kept_ && !less_(name, *last_kept_)) return;
+    names_.emplace_back(name);
+    if (names_.size() < 2 * count_) return;
+    std::ranges::nth_element(names_, names_.end() - std::ssize(names_) / 2 - 1, less_);
+    names_.resize(count_);
+    last_kept_ = names_.back();
+  }
+
+  std::vector<std::string> TakeSorted() {
+    std::ranges::sort(names_, less_);
+    names_.resize(std::min(names_.size(), count_));
+    return std::move(names_);
+  }
+
+ private:
+  const size_t count_;
+  const Less less_;
+  std::vector<std::string> names_;
+  std::optional<std::string> last_kept_;
+};
 
 }  // namespace
 
 bool NaturalLess(std::string_view a, std::string_view b) {
-  std::string_view rest_of_a = a;
-  std::string_view rest_of_b = b;
+  // Names often start alike. Skip that part, but do not start in the middle of a number.
+  size_t same = std::ranges::mismatch(a, b).in1 - a.begin();
+  while (same > 0 && IsDigit(a[same - 1])) --same;
+  std::string_view rest_of_a = a.substr(same);
+  std::string_view rest_of_b = b.substr(same);
   while (!rest_of_a.empty() && !rest_of_b.empty()) {
     if (IsDigit(rest_of_a[0]) && IsDigit(rest_of_b[0])) {
       // Compared as text, because a number in a name may be too long for any integer.
@@ -88,26 +102,27 @@ bool NaturalLess(std::string_view a, std::string_view b) {
 
 FileList ListFiles(const fs::path& folder, const std::string& from, size_t page_size) {
   FileList list;
-  std::set<std::string, ReverseOrder> previous_page;
-  std::set<std::string, NaturalOrder> this_page;  // And the first name of the next page.
+  FirstNames backwards(page_size, NaturalGreater);
+  FirstNames forwards(page_size + 1, NaturalLess);  // One more: the next page's first.
   ForEachName(folder, [&](std::string_view name) {
     ++list.total;
     if (NaturalLess(name, from)) {
       ++list.skipped;
-      KeepFirst(previous_page, page_size, name);
+      backwards.Add(name);
     } else {
-      KeepFirst(this_page, page_size + 1, name);
+      forwards.Add(name);
     }
     return true;
   });
 
-  if (!previous_page.empty()) list.previous = *previous_page.rbegin();
-  if (this_page.empty() && list.previous)
-    return ListFiles(folder, *list.previous, page_size);
-  if (this_page.size() > page_size) {
-    list.next = this_page.extract(std::prev(this_page.end())).value();
+  if (list.skipped > 0) list.previous = backwards.TakeSorted().back();
+  std::vector<std::string> names = forwards.TakeSorted();
+  if (names.empty() && list.previous) return ListFiles(folder, *list.previous, page_size);
+  if (names.size() > page_size) {
+    list.next = names.back();
+    names.pop_back();
   }
-  for (const std::string& name : this_page) {
+  for (const std::string& name : names) {
     std::error_code error;  // The file may have been deleted just now.
     const uint64_t size = fs::file_size(folder / name, error);
     if (!error) list.entries.push_back({name, size});

@@ -1,4 +1,7 @@
-#include "server/uploads/upload_routes.h"
+#include "server/uploads/support/upload_routes.h"
+
+#include <cstring>
+#include <functional>
 
 #include "http/files/file_response.h"
 #include "http/http_error.h"
