@@ -35,7 +35,7 @@ def scratch_checkout() -> Iterator[Path]:
         # These two find practice/ beside themselves, so they are copies and not links.
         Path(shutil.copy(ROOT / "course", folder)).chmod(0o755)
         shutil.copytree(ROOT / "tools/coursetools", folder / "tools/coursetools")
-        for pattern in ("docs", "stage0*", "tools/*"):
+        for pattern in ("docs", ".vscode", "stage0*", "tools/*"):
             for entry in ROOT.glob(pattern):
                 link = folder / entry.relative_to(ROOT)
                 if not link.exists():

@@ -25,6 +25,7 @@ SECTIONS = {
     "From scratch": ["from-scratch", "levels/*"],
     "Around the chapters": [
         "interview",
+        "editor",
         "debugging",
         "troubleshooting",
         "benchmarks",
