@@ -13,7 +13,7 @@ from coursetools.grade.proc import ProcessTree
 
 TICK = 0.04
 PATIENCE = 2.0  # For each reply.
-CHECK_SECONDS = 7.0  # For all the waits of one check.
+MORE_FOR_A_CHECK = 5.0  # All the waits of one check may take this much longer.
 WALL_SECONDS = 120  # For one check by the real clock, however busy the machine is.
 
 
@@ -21,7 +21,7 @@ class Patience:
     def __init__(self, watched: Callable[[], list[ProcessTree]],
                  seconds: float = PATIENCE) -> None:
         self.watched, self.seconds = watched, seconds
-        self._left = CHECK_SECONDS
+        self._left = seconds + MORE_FOR_A_CHECK
         self._deadline = time.monotonic() + WALL_SECONDS
 
     def wait(self, ready: Callable[[float], object], seconds: float = 0) -> bool:

@@ -51,15 +51,21 @@ class WatchedConnection(Connection):
         rest = memoryview(data)
         while rest:
             self._wait(select.POLLOUT, "the server stopped reading", seconds)
-            rest = rest[self.socket.send(rest):]
+            with self._counting_resets():
+                rest = rest[self.socket.send(rest):]
 
     def receive_into(self, buffer: memoryview) -> int:
         self.trial.last = self
         self._wait(select.POLLIN, "nothing more, and the connection stayed open"
                    if self.received else "nothing, and the connection stayed open")
-        count = self.socket.recv_into(buffer)
+        with self._counting_resets():
+            count = self.socket.recv_into(buffer)
         self.received += buffer[:min(count, SHOWN_BYTES - len(self.received))]
         return count
+
+    def read_head(self) -> Reply:
+        self.trial.replies.append(super().read_head())
+        return self.trial.replies[-1]
 
     def read_reply(self) -> Reply:
         reply = super().read_reply()
@@ -105,6 +111,14 @@ class WatchedConnection(Connection):
         except ConnectionResetError:
             pass
 
+    @contextmanager
+    def _counting_resets(self) -> Iterator[None]:
+        try:
+            yield
+        except ConnectionError:
+            self.trial.resets += 1
+            raise
+
     def _wait(self, events: int, otherwise: str, seconds: float = 0) -> None:
         if not self.trial.patience.wait(partial(self.is_ready, events), seconds):
             raise Silence(otherwise)
@@ -120,6 +134,9 @@ class Trial:
         self.patience = Patience(subject.processes, patience)
         self.last: WatchedConnection | None = None  # The one that a failure shows.
         self.expects_exit = False
+        # The end-to-end tests hold the course's own server to more than a check does.
+        self.replies: list[Reply] = []
+        self.resets = 0
 
     def __enter__(self) -> "Trial":
         return self
@@ -161,11 +178,10 @@ class Trial:
         with step(f"a new client {after}"):
             self.fetch(self.site.add())
 
-    def start_download(self, file: File | None = None,
-                       *fields: str) -> tuple[WatchedConnection, Reply]:
+    def start_download(self, file: File | None = None) -> tuple[WatchedConnection, Reply]:
         """Asks for a large file, and reads only the head of the reply."""
         connection = self.connect(small_window=True)
-        connection.send(get_request((file or self.site.big()).url, *fields))
+        connection.send(get_request((file or self.site.big()).url))
         head = expect_status(connection.read_head(), 200)
         connection.note("read the head of the reply, and stop reading")
         return connection, head

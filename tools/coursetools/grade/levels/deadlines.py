@@ -17,18 +17,21 @@ CLOSED = f"a close, since the timeout is {SHORT_TIMEOUT} s"
 
 
 def expect_timeout(connection: WatchedConnection,
-                   meanwhile: Callable[[], object] = lambda: None) -> None:
-    """The server may send a reply, such as 408, before it closes."""
+                   meanwhile: Callable[[], object] = lambda: None) -> bytes:
+    """Returns what the server sent before it closed, such as a 408."""
     def has_closed(seconds: float) -> bool:
         try:
+            if connection.has_input(seconds):
+                return not connection.input.read1()
             meanwhile()
-            return connection.has_input(seconds) and not connection.input.read1()
+            return False
         except ConnectionError:
             return True
 
     connection.note("wait for the server to close")
     if not connection.trial.patience.wait(has_closed, LATEST):
         raise Failure(STILL_OPEN, CLOSED)
+    return connection.received
 
 
 class Pace:
@@ -106,10 +109,10 @@ def active_stays(trial: Trial, pace: Pace) -> None:
     "A head must be whole within the timeout, however steadily its bytes arrive.",
     "Every byte moves the deadline. Give the head a deadline that starts at its first "
     "byte and never moves.")
-def dripped_head(trial: Trial) -> None:
+def dripped_head(trial: Trial) -> bytes:
     connection = trial.connect()
     connection.send(get_request(trial.site.add().url)[:-2] + b"X-Slow: ")
-    expect_timeout(connection, meanwhile=lambda: connection.send(b"a"))
+    return expect_timeout(connection, meanwhile=lambda: connection.send(b"a"))
 
 
 @LEVEL.check(

@@ -76,6 +76,7 @@ def download_memory(trial: Trial) -> None:
     "There is no backpressure. While a connection has much unsent output, neither parse "
     "nor read its input.", fresh=True)
 def never_reads(trial: Trial) -> int:
+    """Returns the growth in bytes."""
     file = trial.site.add(random_text(16_000))
     batch = get_request(file.url, "X-Padding: " + "p" * 900) * 250
     before, connection = trial.server.memory(), trial.connect(small_window=True)
@@ -164,13 +165,14 @@ def reset_in_request(trial: Trial) -> None:
     "on.",
     "sendfile or read returns 0 before the promised length, and the code tries again "
     "for ever. Reading a mapping past the end of its file raises SIGBUS.", "06c-files")
-def shrinking_file(trial: Trial) -> int:
+def shrinking_file(trial: Trial) -> bool:
+    """Returns whether the reply was cut short. A server with a copy may finish it."""
     file = trial.site.add(trial.site.big().content, "{}.bin")
-    connection, _ = trial.start_download(file, "Connection: close")
+    connection, head = trial.start_download(file)
     connection.note("truncate the file, and read on")
     os.truncate(file.path, 0)
-    received = 0
-    with suppress(ConnectionResetError):
-        received = len(connection.read_until_closed())
+    cut_short = True
+    with suppress(ConnectionError):
+        cut_short = len(connection.read_body(head)) < len(file.content)
     trial.expect_service("after a file shrank")
-    return received
+    return cut_short
