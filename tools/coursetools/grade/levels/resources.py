@@ -177,12 +177,17 @@ def rests_with_stalled_client(trial: Trial) -> None:
     expect_rest(trial)
 
 
-def use_up_descriptors(trial: Trial) -> list[WatchedConnection]:
-    """Lowers the server's limit, and connects more clients than then fit."""
+def open_count(pid: int) -> int:
+    return len(proc.entries(f"/proc/{pid}/fd"))
+
+
+def use_up_descriptors(trial: Trial) -> tuple[list[WatchedConnection], int]:
+    """Lowers the server's limit, and connects more clients than then fit. Returns them,
+    and how many descriptors the server has left."""
     file = trial.site.add()
     trial.fetch(file)
-    for pid in trial.server.pids():
-        limit = len(proc.entries(f"/proc/{pid}/fd")) + 10
+    limits = {pid: open_count(pid) + 10 for pid in trial.server.pids()}
+    for pid, limit in limits.items():
         try:
             resource.prlimit(pid, resource.RLIMIT_NOFILE, (limit, limit))
         except ProcessLookupError:
@@ -197,31 +202,38 @@ def use_up_descriptors(trial: Trial) -> list[WatchedConnection]:
                 connections[-1].send(get_request(file.url)[:10])
     assert trial.last
     trial.last.note("up to 60 such clients, when the server has 10 descriptors left")
-    trial.patience.pause(0.1)
-    return connections
+
+    def left() -> int:
+        return min(limit - open_count(pid) for pid, limit in limits.items())
+
+    trial.patience.until(lambda: left() <= 0, 0.3)
+    return connections, left()
 
 
 @LEVEL.check(
     "When `accept` fails with `EMFILE`, the server neither exits nor spins.",
     "The client stays in the backlog, so epoll reports the listener again at once. Stop "
     "watching the listener for a while, or keep a spare descriptor.", "05b-loop")
-def rests_without_descriptors(trial: Trial) -> None:
-    use_up_descriptors(trial)
+def rests_without_descriptors(trial: Trial) -> int:
+    _, left = use_up_descriptors(trial)
     expect_rest(trial)
+    return left
 
 
 @LEVEL.check(
     "When descriptors are free again, new clients are served.",
     "The listener is never watched again after EMFILE.", "05b-loop")
-def recovers_descriptors(trial: Trial) -> None:
-    for connection in use_up_descriptors(trial):
+def recovers_descriptors(trial: Trial) -> int:
+    connections, left = use_up_descriptors(trial)
+    for connection in connections:
         connection.close()
     file = trial.site.add()
     # The first attempts may still meet the clients that have left, in the backlog.
-    trial.patience.seconds = 3
+    trial.patience.seconds += 1
     for _ in range(10):
         with suppress(ConnectionError):
             if trial.get(file.url).status == 200:
                 break
         trial.patience.pause(0.2)
     trial.expect_service("after the others have left")
+    return left
