@@ -35,6 +35,14 @@ def test_folder_without_its_slash_is_redirected(server):
     assert server.get("/sub").redirect == (301, "/sub/")
 
 
+def test_client_is_told_to_ask_again_before_it_reuses_a_reply(server):
+    tag = server.get("/a.js").headers["ETag"]
+    for reply in [server.get("/a.js"), server.get("/a.js", {"If-None-Match": tag}),
+                  server.get("/big.bin", {"Range": "bytes=0-0"}), server.get("/sub"),
+                  server.get("/_/style.css")]:
+        assert reply.headers.get_all("Cache-Control") == ["no-cache"], reply
+
+
 def test_folder_without_an_index_is_not_listed(server):
     assert server.get("/bare/").status == 404
 

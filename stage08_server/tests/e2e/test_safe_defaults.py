@@ -46,7 +46,7 @@ def test_account_page_is_not_cached(default_server, path):
 def test_download_is_not_kept_by_shared_caches(default_server):
     user = default_server.client().sign_up()
     user.put("/files/a", b"mine")
-    assert re.search("no-store|private", user.get("/files/a").headers["Cache-Control"])
+    assert user.get("/files/a").headers.get_all("Cache-Control") == ["no-store"]
 
 
 def cookie_attributes(server):

@@ -4,13 +4,13 @@ import gzip
 import http.client
 import re
 import ssl
-from contextlib import ExitStack
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 import pytest
 from harness import Client, new_name, program
 from harness.programs import listening, reserved_port, run
-from harness.site import BIG
+from harness.site import BIG, wait_until_cacheable
 
 GUIDE = Path(__file__).resolve().parents[3] / "docs/reference/deploy.md"
 # What /etc/nginx/nginx.conf would supply, with every path in the test's folder.
@@ -47,13 +47,13 @@ class TlsClient(Client):
 @pytest.fixture
 def start_together(start, database, tmp_path):
     """Starts servers at the same moment, on one empty database and one upload folder."""
-    def start_servers(count):
+    def start_servers(count, *flags):
         name = new_name()
         (tmp_path / "server.toml").write_text(from_guide("toml", {
             'db-host = "127.0.0.1"': f'db-socket = "{database.socket}"',
             'db-name = "webserver"': f'db-name = "{name}"',
             "/srv/webserver/uploads": tmp_path / "uploads"}))
-        servers = [start("--config", tmp_path / "server.toml", wait=False,
+        servers = [start("--config", tmp_path / "server.toml", *flags, wait=False,
                          data_dir=tmp_path / f"{name}-{i}") for i in range(count)]
         for server in servers:
             server.wait_until_serving()
@@ -63,7 +63,7 @@ def start_together(start, database, tmp_path):
 
 
 class Site:
-    def __init__(self, servers, port, folder):
+    def __init__(self, servers, port, folder, changes):
         self.servers, self.port, self.certificate = servers, port, folder / "cert.pem"
         self.origin = f"https://127.0.0.1:{port}"
         run("openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt",
@@ -75,19 +75,31 @@ class Site:
             "127.0.0.1:8081": f"127.0.0.1:{servers[0].port}",
             "127.0.0.1:8082": f"127.0.0.1:{servers[1].port}",
             "listen 443": f"listen 127.0.0.1:{port}",
-            "/etc/ssl/webserver": folder}))
+            "/etc/ssl/webserver": folder} | changes))
 
     def client(self, **options):
         return TlsClient(self.port, self.certificate, **options)
 
 
+@contextmanager
+def behind_nginx(servers, folder, changes):
+    with reserved_port() as port:
+        site = Site(servers, port, folder, changes)
+        with listening(port, "nginx", "-p", folder, "-e", "stderr",
+                       "-c", folder / "nginx.conf"):
+            yield site
+
+
 @pytest.fixture
 def site(start_together, tmp_path):
-    with ExitStack() as stack:
-        port = stack.enter_context(reserved_port())
-        site = Site(start_together(2), port, tmp_path)
-        stack.enter_context(listening(port, "nginx", "-p", tmp_path, "-e", "stderr",
-                                      "-c", tmp_path / "nginx.conf"))
+    with behind_nginx(start_together(2), tmp_path, {}) as site:
+        yield site
+
+
+@pytest.fixture(params=[{}, {" max_fails=0": ""}], ids=["guide", "counting-failures"])
+def impatient_site(request, start_together, tmp_path, root):
+    servers = start_together(2, "--root", root, "--idle-timeout", 1)
+    with behind_nginx(servers, tmp_path, request.param) as site:
         yield site
 
 
@@ -110,6 +122,47 @@ def test_nginx_uses_both_servers(site):
     for _ in range(4):
         site.client().get("/who-answers")
     assert all(server.wait_for_log("/who-answers") for server in site.servers)
+
+
+def test_site_answers_to_its_public_name(site):
+    fields = {"Host": "www.example.org", "Origin": "https://www.example.org"}
+    assert site.client().get("/picture", fields).status == 200
+    assert site.client().register(new_name(), headers=fields).status == 303
+
+
+def test_both_servers_accept_the_validators_of_either(start_together, root):
+    first, second = start_together(2, "--root", root)
+    user = first.client().sign_up()
+    user.put("/files/a", b"mine")
+    wait_until_cacheable(root / "big.bin")
+    for path in ["/hello.txt", "/big.bin", "/files/a"]:
+        sent = user.get(path).headers
+        for fields, status in [({"If-None-Match": sent["ETag"]}, 304),
+                               ({"If-Modified-Since": sent["Last-Modified"]}, 304),
+                               ({"If-Range": sent["ETag"], "Range": "bytes=1-1"}, 206)]:
+            assert second.client(token=user.token).get(path, fields).status == status
+
+
+def test_long_addresses_do_not_take_the_site_down(impatient_site):
+    client = impatient_site.client()
+    for size in [1000, *range(3700, 4200, 20), 8000]:
+        for path in ["/sub?", "/files?", "/files/", "/welcome?", "/login?next=/"]:
+            for text in ["a" * size, "%20" * (size // 3), '"' * (size // 3)]:
+                reply = client.get(path + text, {"Accept": "text/html"})
+                assert reply.status < 500, (path, text[:3], size)
+    assert client.get("/sub?" + "a" * 1000).redirect == (301, "/sub/?" + "a" * 1000)
+
+
+def test_bodies_that_stop_do_not_take_the_site_down(impatient_site):
+    user = impatient_site.client().sign_up()
+    fields = {"Cookie": f"session={user.token}", "Content-Length": "1000"}
+    with ExitStack() as stack:
+        connections = []
+        for method, path in [("POST", "/login"), ("PUT", "/files/a"), ("GET", "/")] * 2:
+            connections.append(stack.enter_context(closing(user.open())))
+            connections[-1].request(method, path, b"the start", fields)
+        assert [each.getresponse().status for each in connections] == [408] * 6
+    assert user.get("/hello.txt").status == 200
 
 
 def test_browser_form_passes_the_origin_check_and_gets_a_secure_cookie(site):
