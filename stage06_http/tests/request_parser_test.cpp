@@ -160,6 +160,11 @@ TEST(ParserStates, SkipsEmptyLinesBeforeTheRequestLine) {
   EXPECT_EQ(ParseHead("\r\n\n" + kStart + "\r\n").fields.Get("Host"), "x");
 }
 
+TEST(ParserStates, NotesWhetherAnyFieldIsACondition) {
+  EXPECT_TRUE(ParseHead(kStart + "iF-match: *\r\nA: b\r\n\r\n").is_conditional);
+  EXPECT_FALSE(ParseHead(kStart + "If: a\r\nA: If-b\r\n\r\n").is_conditional);
+}
+
 TEST(ParserStates, EndlessEmptyLinesAre400) {
   EXPECT_EQ(HeadRefusal(std::string(9000, '\n')), 400);
 }

@@ -14,6 +14,10 @@ namespace {
 constexpr std::string_view kUtf8Parameter = "; charset=utf-8";
 constexpr size_t kSampleSize = 16 * 1024;  // HTML asks for a declaration within 1 KiB.
 
+// Inside these elements, "<meta" is only text.
+constexpr std::string_view kTextElementEnds[] = {"</script", "</style", "</title",
+                                                 "</textarea"};
+
 // The helpers below read `text` from the left, and remove from it what they have read.
 
 bool SkipPrefix(std::string_view& text, std::string_view prefix) {
@@ -77,6 +81,14 @@ std::string_view TakeAttributes(std::string_view& html) {
   return TakeValue(content, ";");
 }
 
+// Much faster than EncodingInMeta(), which reads every tag.
+bool MayHaveMeta(std::string_view html) {
+  for (TakeUntil(html, '<'); !html.empty(); TakeUntil(html, '<')) {
+    if (SkipPrefix(html, "meta")) return true;
+  }
+  return false;
+}
+
 // The encoding in the first <meta> tag that has one, or "".
 std::string_view EncodingInMeta(std::string_view html) {
   const size_t size = html.size();
@@ -92,8 +104,7 @@ std::string_view EncodingInMeta(std::string_view html) {
     const std::string_view encoding = TakeAttributes(html);
     if (EqualsIgnoringCase(tag, "meta") && !encoding.empty()) return encoding;
     if (EqualsIgnoringCase(tag, "body")) is_in_body = true;
-    // Inside these elements, "<meta" is only text.
-    for (const std::string_view end : {"</script", "</style", "</title", "</textarea"}) {
+    for (const std::string_view end : kTextElementEnds) {
       if (EqualsIgnoringCase(tag, end.substr(2))) SkipPast(html, end);
     }
   }
@@ -110,28 +121,30 @@ std::string_view EncodingInXmlDeclaration(std::string_view text) {
 
 std::string_view DeclaredEncoding(std::string_view type, std::string_view text) {
   if (type == "text/html") {
-    const std::string_view encoding = EncodingInMeta(text);
+    const std::string_view encoding = MayHaveMeta(text) ? EncodingInMeta(text) : "";
     return encoding.empty() ? EncodingInXmlDeclaration(text) : encoding;
   }
   if (type == "text/css" && SkipPrefix(text, "@charset \"")) return TakeUntil(text, '"');
   return "";
 }
 
+// Most text is ASCII, so this looks at 32 bytes at once. It may stop early.
+size_t CountAsciiAtStart(std::string_view text) {
+  size_t count = 0;
+  for (uint64_t words[4]; text.size() - count >= sizeof words; count += sizeof words) {
+    std::memcpy(words, text.data() + count, sizeof words);
+    if ((words[0] | words[1] | words[2] | words[3]) & 0x8080'8080'8080'8080) break;
+  }
+  return count;
+}
+
 // Whether each lead byte has its continuation bytes. The last character may be cut off.
 bool LooksLikeUtf8(std::string_view text) {
   int missing = 0;  // Continuation bytes that the current character still needs.
-  for (size_t at = 0; at < text.size();) {
-    // Most text is ASCII, so try eight bytes at once.
-    if (uint64_t eight = 0; missing == 0 && text.size() - at >= sizeof eight) {
-      std::memcpy(&eight, text.data() + at, sizeof eight);
-      if ((eight & 0x8080'8080'8080'8080) == 0) {
-        at += sizeof eight;
-        continue;
-      }
-    }
+  for (const unsigned char byte : text.substr(CountAsciiAtStart(text))) {
     // ASCII starts with no 1 bit, a continuation byte with one, and a lead byte with as
     // many as its character has bytes.
-    const int ones = std::countl_one(static_cast<unsigned char>(text[at++]));
+    const int ones = std::countl_one(byte);
     if (ones > 4 || (ones == 1) != (missing > 0)) return false;
     missing = ones > 1 ? ones - 1 : missing - ones;
   }

@@ -1,7 +1,6 @@
 #include "http/support/files/open_beneath.h"
 
-#include <fcntl.h>
-
+#include <algorithm>
 #include <climits>
 #include <vector>
 
@@ -14,9 +13,7 @@ namespace {
 constexpr int kMaxLinks = 40;  // The kernel's own limit. It ends a loop of links.
 
 // O_PATH opens a folder only as a place to start from.
-constexpr int kFolderFlags = O_PATH | O_DIRECTORY | O_CLOEXEC;
-// Without O_NONBLOCK, opening a FIFO would wait for a writer.
-constexpr int kFileFlags = O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC;
+constexpr int kOpenFolderFlags = O_PATH | O_DIRECTORY | O_CLOEXEC;
 
 // From "/a/b", returns "a" and leaves "/b".
 std::string TakeName(std::string& path) {
@@ -24,6 +21,13 @@ std::string TakeName(std::string& path) {
   std::string name = path.substr(1, end - 1);
   path.erase(0, end);
   return name;
+}
+
+// The text of the symbolic link `name`, or "" if that is not a link.
+std::string ReadLink(int folder, const std::string& name) {
+  char text[PATH_MAX];
+  const ssize_t size = readlinkat(folder, name.c_str(), text, sizeof text);
+  return size < 0 ? "" : std::string(text, static_cast<size_t>(size));
 }
 
 [[noreturn]] void RefuseLink() {
@@ -62,7 +66,7 @@ UniqueFd OpenBeneath(const std::string& root, std::string path) {
     // The root's own path is trusted, and O_NOFOLLOW applies only to the last name.
     const int folder = opened.empty() ? AT_FDCWD : opened.back().get();
     const std::string step = opened.empty() ? root + "/" + name : name;
-    const int flags = path.empty() ? kFileFlags : kFolderFlags;
+    const int flags = path.empty() ? kOpenFileFlags : kOpenFolderFlags;
     if (UniqueFd fd{openat(folder, step.c_str(), flags | O_NOFOLLOW)}) {
       opened.push_back(std::move(fd));
       continue;
@@ -79,14 +83,8 @@ UniqueFd OpenBeneath(const std::string& root, std::string path) {
     if (link.starts_with('/') || ++links > kMaxLinks) RefuseLink();
     path.insert(0, "/" + link);
   }
-  if (opened.empty()) return UniqueFd(open(root.c_str(), kFolderFlags));
+  if (opened.empty()) return UniqueFd(open(root.c_str(), kOpenFolderFlags));
   return std::move(opened.back());
-}
-
-std::string ReadLink(int folder, const std::string& name) {
-  char text[PATH_MAX];
-  const ssize_t size = readlinkat(folder, name.c_str(), text, sizeof text);
-  return size < 0 ? "" : std::string(text, static_cast<size_t>(size));
 }
 
 }  // namespace web

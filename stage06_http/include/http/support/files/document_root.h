@@ -36,10 +36,15 @@ class DocumentRoot {
   bool HasFile(const std::string& path) const;
 
  private:
+  // Both give the same result, which is no descriptor for a missing or hidden file.
+  UniqueFd OpenWithEveryCheck(const std::string& path) const;
+  UniqueFd OpenByName(const std::string& path) const;
+
   bool IsHidden(const UniqueFd& fd) const;
 
   const std::string folder_;
   std::vector<std::string> hidden_;  // Real paths, each ending with a slash.
+  bool can_open_by_name_ = false;
 };
 
 }  // namespace web
