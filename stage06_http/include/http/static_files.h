@@ -9,10 +9,10 @@
 #include <optional>
 #include <vector>
 
-#include "http/files/file_cache.h"
 #include "http/request.h"
 #include "http/response.h"
 #include "http/support/files/document_root.h"
+#include "http/support/files/file_cache.h"
 
 namespace web {
 

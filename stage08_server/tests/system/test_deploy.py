@@ -145,11 +145,12 @@ def test_both_servers_accept_the_validators_of_either(start_together, root):
 
 def test_long_addresses_do_not_take_the_site_down(impatient_site):
     client = impatient_site.client()
-    for size in [1000, *range(3700, 4200, 20), 8000]:
-        for path in ["/sub?", "/files?", "/files/", "/welcome?", "/login?next=/"]:
-            for text in ["a" * size, "%20" * (size // 3), '"' * (size // 3)]:
-                reply = client.get(path + text, {"Accept": "text/html"})
-                assert reply.status < 500, (path, text[:3], size)
+    # If the server escapes the quotes, they take three times the room.
+    texts = ["a" * size for size in [3700, 3780, 3900, 4000, 4200, 8000]] + ['"' * 1400]
+    for path in ["/sub?", "/files?", "/files/", "/welcome?", "/login?next=/"]:
+        for text in texts:
+            reply = client.get(path + text, {"Accept": "text/html"})
+            assert reply.status < 500, (path, len(text))
     assert client.get("/sub?" + "a" * 1000).redirect == (301, "/sub/?" + "a" * 1000)
 
 

@@ -1,4 +1,4 @@
-#include "http/files/file_cache.h"
+#include "http/support/files/file_cache.h"
 
 namespace web {
 
