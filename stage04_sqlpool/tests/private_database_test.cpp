@@ -3,15 +3,12 @@
 #include <fcntl.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
-#include <sys/wait.h>
 
 #include <csignal>
-#include <fstream>
 
 #include "database_fixture.h"
 #include "sqlpool/sql_pool.h"
 #include "sqlpool/support/child_process.h"
-#include "support/background.h"
 
 namespace web {
 namespace {
@@ -76,26 +73,6 @@ TEST_F(OwnDatabase, RestartsAKilledServerAndThePoolRecovers) {
   ASSERT_TRUE(Eventually([&] { return !old->IsAlive(); }));
   ASSERT_TRUE(Eventually([&] { return !ErrorCodeOf([&] { pool.Acquire(); }); }, 60s));
   EXPECT_EQ(ReadRow(*pool.Acquire()), "kept");
-}
-
-TEST_F(RunningDatabase, ClosingAPoolEndsQueriesAndConnectsThatAreStuck) {
-  SqlOptions no_timeout = options;
-  no_timeout.timeout = 1h;
-  SqlPool pool(no_timeout, 2);
-  const SqlPool::Lease lease = pool.Acquire();
-  pid_t server = 0;
-  std::ifstream(folder / "server.pid") >> server;
-  ASSERT_GT(server, 0);
-  kill(server, SIGSTOP);
-  waitpid(server, nullptr, WUNTRACED);
-
-  Background query("Close() must end a query", [&] { IdOf(*lease); });
-  Background connect("Close() must end a connect", [&] { pool.Acquire(); });
-  EXPECT_TRUE(query.IsWaiting() && connect.IsWaiting());
-  pool.Close();
-  EXPECT_THROW(query.Result(), SqlError);
-  EXPECT_THROW(connect.Result(), SqlError);
-  kill(server, SIGCONT);
 }
 
 TEST_F(OwnDatabase, KeepsItsRowsForTheNextRunEvenIfItsOwnerIsKilled) {

@@ -114,13 +114,13 @@ TEST_F(SqlStatements, ADuplicateKeyHasItsCodeAndHarmsNothing) {
   EXPECT_EQ(Insert("b"), 1U);
 }
 
-TEST_F(SqlStatements, AnyOtherErrorLeavesTheConnectionInDoubt) {
+TEST_F(SqlStatements, AnyOtherErrorMakesIsAliveFalse) {
   EXPECT_EQ(ErrorCodeOf([&] { sql.Query("SELECT v FROM nowhere"); }),
             1146U);  // No such table.
   EXPECT_FALSE(sql.IsAlive());
 }
 
-TEST_F(SqlConnect, ALostConnectionFailsAndDoesNotReconnectInSecret) {
+TEST_F(SqlConnect, ALostConnectionFailsAndDoesNotReconnectByItself) {
   SqlConnection victim(options);
   Kill(IdOf(victim));
   EXPECT_FALSE(victim.IsAlive());
@@ -144,7 +144,7 @@ TEST_F(SqlConnect, PingsOnlyAConnectionThatHasBeenQuiet) {
   EXPECT_EQ(PingsForOneCheck(options, std::chrono::seconds(0)), 1);
 }
 
-TEST_F(SqlConnect, NoticesAHangUpHoweverRecentlyTheServerAnswered) {
+TEST_F(SqlConnect, NoticesADisconnectHoweverRecentlyTheServerAnswered) {
   SqlOptions trusting = options;
   trusting.ping_after = std::chrono::hours(1);
   SqlConnection victim(trusting);

@@ -1,8 +1,12 @@
 #include "sqlpool/sql_pool.h"
 
 #include <gtest/gtest.h>
+#include <sys/wait.h>
 
 #include <atomic>
+#include <csignal>
+#include <filesystem>
+#include <fstream>
 #include <random>
 #include <thread>
 
@@ -24,13 +28,33 @@ class PoolLease : public DatabaseTest {
     const std::lock_guard lock(pool.mutex_);
     return pool.free_.size();
   }
+
+  static std::mutex& MutexOf(SqlPool& pool) { return pool.mutex_; }
+  static void WakeWaiters(SqlPool& pool) { pool.returned_.notify_all(); }
 };
 
 namespace {
 
-class PoolRevive : public DatabaseTest {};
+class PoolRevive : public PoolLease {};
 class PoolClose : public DatabaseTest {};
 class SqlPoolTest : public DatabaseTest {};
+
+// Pauses the shared database server with SIGSTOP, so that it answers nothing.
+class FrozenServer {
+ public:
+  explicit FrozenServer(const SqlOptions& options) {
+    const auto folder = std::filesystem::path(options.socket).parent_path();
+    if (!(std::ifstream(folder / "server.pid") >> pid_))
+      throw std::runtime_error("no pid");
+    kill(pid_, SIGSTOP);
+    waitpid(pid_, nullptr, WUNTRACED);
+  }
+  ~FrozenServer() { Resume(); }
+  void Resume() const { kill(pid_, SIGCONT); }
+
+ private:
+  pid_t pid_ = 0;
+};
 
 TEST_F(PoolLease, LendsTheSameConnectionAgain) {
   SqlPool pool(options, 1);
@@ -61,6 +85,33 @@ TEST_F(PoolLease, AWaiterGetsTheSlotThatComesBack) {
   EXPECT_TRUE(waiter.IsWaiting());
   held.reset();
   EXPECT_EQ(waiter.Result(), id);
+}
+
+TEST_F(PoolLease, AWokenWaiterGoesOnWaitingIfNoSlotIsFree) {
+  SqlPool pool(options, 1);
+  std::optional<SqlPool::Lease> held(Borrow(pool));
+  Background waiter("returning a slot must wake a waiter", [&] { Borrow(pool, 1h); });
+  EXPECT_TRUE(waiter.IsWaiting());
+  WakeWaiters(pool);
+  EXPECT_TRUE(waiter.IsWaiting()) << "a wake-up does not prove that a slot is free";
+  held.reset();
+  waiter.Result();
+}
+
+TEST_F(PoolLease, TakingAndReturningHoldTheMutex) {
+  SqlPool pool(options, 2);
+  std::optional<SqlPool::Lease> held(Borrow(pool));
+  std::unique_lock lock(MutexOf(pool));
+  Background take("TakeSlot() must unlock mutex_", [&] { return Borrow(pool, 1h); });
+  Background put("PutSlot() must unlock mutex_", [&] { held.reset(); });
+  EXPECT_TRUE(take.IsWaiting() && put.IsWaiting()) << "use free_ only with mutex_ held";
+  lock.unlock();
+}
+
+TEST_F(PoolLease, AConnectionThatIsNotCleanComesBackAsAnEmptySlot) {
+  SqlPool pool(options, 1);
+  Borrow(pool)->Begin();
+  EXPECT_EQ(Borrow(pool).operator->(), nullptr) << "~Lease must call ReturnSlot()";
 }
 
 TEST_F(PoolLease, ComesBackWhenAnExceptionPasses) {
@@ -121,7 +172,7 @@ TEST_F(PoolRevive, ReplacesAConnectionThatTheServerDropped) {
   EXPECT_NE(IdOf(*pool.Acquire()), id);
 }
 
-TEST_F(PoolRevive, ReplacesAConnectionThatAnErrorLeftInDoubt) {
+TEST_F(PoolRevive, ReplacesAConnectionAfterAnError) {
   SqlPool pool(options, 1);
   const std::string id = IdOf(*pool.Acquire());
   EXPECT_THROW(pool.Acquire()->Query("not SQL"), SqlError);
@@ -137,6 +188,47 @@ TEST_F(PoolRevive, ThrowsWhileTheServerRefusesAndLosesNoSlot) {
   }
   CreateDatabaseIfMissing(options);
   EXPECT_TRUE(pool.Acquire(1ms)->IsAlive());
+}
+
+TEST_F(PoolRevive, TriesOnceToConnect) {
+  SqlPool pool(options, 2);
+  const SqlPool::Lease first = pool.Acquire();
+  sql.Execute("DROP DATABASE " + options.database);
+  const auto attempts = [&] {
+    return std::stoi(sql.Query("SHOW GLOBAL STATUS LIKE 'Connections'")[0][1]);
+  };
+  const int before = attempts();
+  EXPECT_THROW(pool.Acquire(), SqlError);
+  EXPECT_EQ(attempts() - before, 1) << "let the exception out, and do not try again";
+}
+
+TEST_F(PoolRevive, DoesNotHoldTheMutexWhileItWaitsForTheDatabase) {
+  SqlOptions always_ping = options;
+  always_ping.ping_after = 0s;
+  SqlPool pool(always_ping, 2);
+  FrozenServer frozen(options);
+  Background ping("the database answers again", [&] { pool.Acquire(); });
+  Background connect("the database answers again", [&] { pool.Acquire(); });
+  EXPECT_TRUE(ping.IsWaiting() && connect.IsWaiting());
+  EXPECT_TRUE(Eventually([&] {
+    const std::unique_lock lock(MutexOf(pool), std::try_to_lock);
+    return lock.owns_lock();
+  })) << "rule 5: nobody waits for the database while holding mutex_";
+  frozen.Resume();
+}
+
+TEST_F(PoolClose, EndsQueriesAndConnectsThatAreStuck) {
+  SqlOptions no_timeout = options;
+  no_timeout.timeout = 1h;
+  SqlPool pool(no_timeout, 2);
+  const SqlPool::Lease lease = pool.Acquire();
+  const FrozenServer frozen(options);
+  Background query("Close() must end a query", [&] { IdOf(*lease); });
+  Background connect("Close() must end a connect", [&] { pool.Acquire(); });
+  EXPECT_TRUE(query.IsWaiting() && connect.IsWaiting());
+  pool.Close();
+  EXPECT_THROW(query.Result(), SqlError);
+  EXPECT_THROW(connect.Result(), SqlError);
 }
 
 TEST_F(PoolClose, FailsEveryWaiterAndEveryLaterCall) {

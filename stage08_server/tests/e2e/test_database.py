@@ -1,5 +1,7 @@
 """What the server does when its database, or the server itself, goes away."""
 
+from pathlib import Path
+
 from harness import form_request, get_request, new_name, processes_using, wait_until
 
 
@@ -53,6 +55,25 @@ def test_login_and_uploads_survive_a_restart(start, tmp_path):
         assert user.put("/files/a", b"kept").status == 201
     again = start(data_dir=data_dir).client(token=user.token)
     assert again.get("/files/a").body == b"kept"
+
+
+def test_data_of_release_1_0_0_opens_whole(start, database, tmp_path):
+    dump, name = Path(__file__).with_name("release-1.0.0.sql").read_text(), new_name()
+    database.query(f"CREATE DATABASE {name}; USE {name};\n{dump}"
+                   "UPDATE logins SET expires_at = UNIX_TIMESTAMP() + 3600")
+    accounts = database.query("SELECT * FROM accounts", name)
+    uploads = tmp_path / "data" / "uploads" / "18cad23c9b6da44663d0981ce5319d39"
+    uploads.mkdir(parents=True)
+    (uploads / "notes.txt").write_text("kept")
+
+    server = start("--db-socket", database.socket, "--db-name", name)
+    assert database.query("SELECT * FROM accounts", name) == accounts
+    logged_in = server.client(token="f5c2157e37030052b3d4bbe469790651")
+    assert "张三🦀" in logged_in.get("/welcome").text
+    assert logged_in.get("/files/notes.txt").text == "kept"
+    assert server.client().login("ADA").status == 303
+    assert server.client().register("ada", "another password").status == 409
+    server.client().sign_up()
 
 
 def test_reply_for_a_client_that_left_reaches_no_other(server, user, database):

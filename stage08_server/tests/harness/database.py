@@ -7,12 +7,20 @@ import subprocess
 from contextlib import contextmanager
 from pathlib import Path
 
+from .programs import SEARCH_PATH
 from .waiting import PATIENCE, wait_until
 
 CLIENT = ["mariadb" if shutil.which("mariadb") else "mysql",
           "--no-defaults", "--protocol=socket", "--socket=mysql.sock",
           "--user=root", "--batch", "--skip-column-names", "--unbuffered",
           "--default-character-set=utf8mb4"]
+
+
+def server_program():
+    """The first database server on PATH, which a private database uses too."""
+    found = [shutil.which(name, path=folder)
+             for folder in SEARCH_PATH.split(":") for name in ["mariadbd", "mysqld"]]
+    return Path(next(filter(None, found))).resolve()
 
 
 def is_running(pid):

@@ -93,7 +93,8 @@ def test_server_comes_back_with_every_account_after_each_kill(tmp_path):
     slowest = 0
     for number in range(KILLS):
         kind = "later" if number % 2 else "first"
-        folder, accounts = (old_folder, old_accounts) if number % 2 else (tmp_path / "new", [])
+        folder = old_folder if kind == "later" else tmp_path / "new"
+        accounts = old_accounts if kind == "later" else []
         way, before = chance.choice(WAYS), len(accounts)
         delay = chance.uniform(0, 1.2 * length[kind] + 0.1)
         print(f"kill {number}: {way.__name__}, {delay:.3f} s into a {kind} start")

@@ -1,11 +1,11 @@
-"""--db-host with a password, against the first database server on PATH."""
+"""--db-host with a password and TLS, against the first database server on PATH."""
 
-import shutil
-from pathlib import Path
+from contextlib import contextmanager
 
 import pytest
 from harness import failed_start, new_name
-from harness.programs import SEARCH_PATH, listening, reserved_port, run
+from harness.database import server_program
+from harness.programs import listening, reserved_port, run
 
 PASSWORD = "p#ss w\"rd;密"
 ENV = {"WEBSERVER_DB_PASSWORD": PASSWORD}
@@ -17,16 +17,10 @@ GRANT CREATE, REFERENCES, SELECT, INSERT, DELETE ON webserver.* TO 'site'@'127.0
 """
 
 
-def server_program():
-    found = [shutil.which(name, path=folder)
-             for folder in SEARCH_PATH.split(":") for name in ["mariadbd", "mysqld"]]
-    return Path(next(filter(None, found))).resolve()
-
-
-@pytest.fixture(scope="module")
-def mysql(tmp_path_factory):
-    """The flags that reach a server which checks passwords."""
-    folder, program = tmp_path_factory.mktemp("mysql"), server_program()
+@contextmanager
+def database_server(folder, *more_flags):
+    """Gives the flags that reach a server which checks passwords."""
+    program = server_program()
     (folder / "set-up.sql").write_text(SET_UP)
     flags = ["--no-defaults", f"--datadir={folder}/data", f"--user={folder.owner()}"]
     if program.name == "mariadbd":
@@ -38,8 +32,42 @@ def mysql(tmp_path_factory):
     with reserved_port() as port, listening(
             port, program, *flags, "--bind-address=127.0.0.1", f"--port={port}",
             f"--socket={folder}/socket", "--skip-name-resolve",
-            f"--init-file={folder}/set-up.sql"):
-        yield "--db-host", "127.0.0.1", "--db-port", port, "--db-user", "site"
+            f"--init-file={folder}/set-up.sql", *more_flags):
+        yield "--db-port", port, "--db-user", "site"
+
+
+@pytest.fixture(scope="module")
+def mysql(tmp_path_factory):
+    """A server that offers no TLS."""
+    no_tls = "--skip-ssl" if server_program().name == "mariadbd" else "--tls-version="
+    with database_server(tmp_path_factory.mktemp("mysql"), no_tls) as flags:
+        yield "--db-host", "127.0.0.1", *flags
+
+
+@pytest.fixture(scope="module")
+def certificates(tmp_path_factory):
+    """ca.pem has signed server.pem, which is for localhost. other.pem has not."""
+    folder = tmp_path_factory.mktemp("certificates")
+
+    def make(name, *flags):
+        run("openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes",
+            "-subj", f"/CN={name}", "-keyout", folder / f"{name}.key",
+            "-out", folder / f"{name}.pem", *flags)
+
+    make("ca")
+    make("other")
+    make("server", "-CA", folder / "ca.pem", "-CAkey", folder / "ca.key",
+         "-addext", "subjectAltName=DNS:localhost")
+    return folder
+
+
+@pytest.fixture(scope="module")
+def tls_only(tmp_path_factory, certificates):
+    """A server that refuses every client without TLS. The flags lack --db-host."""
+    with database_server(tmp_path_factory.mktemp("tls"), "--require-secure-transport=ON",
+                         f"--ssl-cert={certificates}/server.pem",
+                         f"--ssl-key={certificates}/server.key") as flags:
+        yield flags
 
 
 def test_accounts_work_with_the_password_in_the_environment(start, mysql):
@@ -71,3 +99,28 @@ def test_wrong_password_is_refused_with_the_fix(mysql, tmp_path):
 def test_database_that_the_user_may_not_use_is_named(mysql, tmp_path):
     assert "elsewhere" in failed_start(tmp_path, *mysql, "--db-name", "elsewhere",
                                        env=ENV)
+
+
+def test_tls_is_used_where_the_database_offers_it(start, tls_only):
+    start("--db-host", "127.0.0.1", *tls_only, env=ENV).client().sign_up()
+
+
+def test_certificate_is_accepted_with_its_ca_and_name(start, tls_only, certificates):
+    server = start("--db-host", "localhost", "--db-tls-ca", certificates / "ca.pem",
+                   *tls_only, env=ENV)
+    server.client().sign_up()
+
+
+# 127.1 is short for 127.0.0.1: the same server, under a name that its certificate lacks.
+@pytest.mark.parametrize("host, ca", [("localhost", "other.pem"), ("127.1", "ca.pem")])
+def test_certificate_of_another_ca_or_name_is_refused(tls_only, certificates, tmp_path,
+                                                      host, ca):
+    message = failed_start(tmp_path, "--db-host", host, "--db-tls-ca", certificates / ca,
+                           *tls_only, env=ENV)
+    assert "SSL" in message and "--db-tls-ca" in message
+
+
+def test_database_without_tls_is_refused_when_a_ca_is_given(mysql, certificates,
+                                                            tmp_path):
+    assert "SSL is required" in failed_start(tmp_path, *mysql, "--db-tls-ca",
+                                             certificates / "ca.pem", env=ENV)
