@@ -13,7 +13,6 @@
 #include "demo_flags.h"  // In stage01_buffer/demo_support.
 #include "epoll/process.h"
 #include "epoll/tcp_server.h"
-#include "http/body_stream.h"
 #include "http/http_error.h"
 #include "http/http_session.h"
 #include "http/support/checks/host_check.h"

@@ -23,6 +23,9 @@ class LateReplies : public EveryModelTest {
     const Handler count = [this](auto&) {
       return Response::Text(std::to_string(++jobs));
     };
+    site.router.Add("POST", "/checked", count).AddBlockingCheck(pool, [](Request&) {
+      return std::nullopt;
+    });
     site.router.AddBlocking("POST", "/job", pool, count)
         .AddCheck([this](Request& request) -> std::optional<Response> {
           request.Attach(ticket);
@@ -149,6 +152,16 @@ TEST_P(LateReplies, AQueuedJobIsSkippedIfItsClientHasGoneButKeepsItsTicketUntilT
   pool_is_held = false;
   EXPECT_EQ(patient.ReadReply().body, "1");
   EXPECT_TRUE(Eventually([this] { return ticket.use_count() == 1; }));
+}
+
+TEST_P(LateReplies, AReplyThatTheProbeHasBegunIsFinishedEvenIfTheBodyNeverComes) {
+  HoldThePool();
+  HttpClient client(port);
+  client.Send(Head("POST", "/checked", "Expect: 100-continue\r\nContent-Length: 1\r\n"));
+  client.ShutdownWrite();
+  ASSERT_EQ(client.Read(9), "HTTP/1.1 ");
+  pool_is_held = false;
+  EXPECT_EQ(client.ReadLine(), "400 Bad Request");
 }
 
 TEST_P(LateReplies, ShutdownSkipsTheJobsThatAreStillQueued) {

@@ -20,24 +20,23 @@ class Budget : public ServerTest, public testing::WithParamInterface<Model> {
   void SetUp() override {
     site.router.AddUpload("POST", "/upload", pool, kBody + 1,
                           [](auto&) { return std::make_unique<Sink>(); });
+    const Handler ignore = [](auto&) { return Response{}; };
+    site.router.Add("POST", "/loop", ignore);
+    site.router.AddBlocking("POST", "/job", pool, ignore);
     Start({.model = GetParam(), .threads = 1, .memory_budget = 1});
   }
 
   // Each client sends all but the last byte of a body.
-  std::vector<HttpClient> SendBodies(const std::string& method, const std::string& path) {
-    const std::string fields = fmt::format(
-        "Content-Type: application/x-www-form-urlencoded\r\nContent-Length: {}\r\n",
-        kBody + 1);
+  std::vector<HttpClient> SendBodies(const std::string& path) {
+    std::string request = Post(path, std::string(kBody + 1, 'a'));
+    request.pop_back();
     std::vector<HttpClient> clients;
-    for (size_t count = 0; count < kClients; ++count) {
-      clients.emplace_back(port).Send(Head(method, path, fields) +
-                                      std::string(kBody, 'a'));
-    }
+    while (clients.size() < kClients) clients.emplace_back(port).Send(request);
     return clients;
   }
 
-  bool SomeAreRefused() {
-    return Eventually([this] { return Log().find(" 503 ") != std::string::npos; });
+  bool SomeAreRefused(const std::string& path) {
+    return Eventually([&] { return Log().find(path + " 503 ") != std::string::npos; });
   }
 
   static std::map<int, size_t> CountStatuses(std::vector<HttpClient>& clients) {
@@ -51,10 +50,9 @@ INSTANTIATE_TEST_SUITE_P(, Budget,
                          testing::Values(Model::kLoops, Model::kPool, Model::kProactor));
 
 TEST_P(Budget, BodiesAndPiecesOfUploadsPastItGet503) {
-  for (const char* path : {"/form", "/upload"}) {
-    std::vector<HttpClient> clients = SendBodies("POST", path);
-    ASSERT_TRUE(Eventually(
-        [&] { return Log().find(path + std::string(" 503 ")) != std::string::npos; }));
+  for (const char* path : {"/loop", "/upload"}) {
+    std::vector<HttpClient> clients = SendBodies(path);
+    ASSERT_TRUE(SomeAreRefused(path));
     EXPECT_EQ(Get("/hello").status, 200);
     for (HttpClient& client : clients) client.Send("a");
     std::map<int, size_t> counts = CountStatuses(clients);
@@ -68,9 +66,9 @@ TEST_P(Budget, QueuedJobsPastItGet503) {
   pool.Submit([&] { Eventually([&] { return released.load(); }); });
   std::vector<HttpClient> clients;
   for (size_t count = 0; count < kClients; ++count) {
-    clients.emplace_back(port).Send(Post("/login", std::string(kBody, 'a')));
+    clients.emplace_back(port).Send(Post("/job", std::string(kBody, 'a')));
   }
-  EXPECT_TRUE(SomeAreRefused());
+  EXPECT_TRUE(SomeAreRefused("/job"));
   released = true;
   std::map<int, size_t> counts = CountStatuses(clients);
   EXPECT_GT(counts[200], 0U);

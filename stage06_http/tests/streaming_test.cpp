@@ -1,7 +1,6 @@
 // Replies that go on after their head: streamed bodies, and upgrades.
 #include <atomic>
 
-#include "http/body_stream.h"
 #include "server_fixture.h"
 #include "support/background.h"
 

@@ -62,7 +62,7 @@ class HttpSession : public Protocol {
   void EndWait(Connection& connection, std::optional<Response> response);
   void Offload(Connection& connection, ThreadPool& pool, Job job);
 
-  // Replies that go on after their head, in streaming.cpp.
+  // Replies that go on after their head, in support/session/streaming.cpp.
   void StartStream(Connection& connection, Response response);
   void StartUpgrade(Connection& connection, const Response& response);
 

@@ -14,6 +14,7 @@
 
 #include "http/late_reply.h"
 #include "http/middleware.h"
+#include "http/support/body_stream.h"
 #include "http/support/path_pattern.h"
 #include "threadpool/thread_pool.h"
 

@@ -5,19 +5,11 @@
 #include <utility>
 
 #include "http/support/http_date.h"
-#include "http/support/replies.h"
 #include "http/support/text.h"
 
 namespace web {
 
 namespace {
-
-Response MakeResponse(int status, std::string_view type, std::string text) {
-  Response response{.status = status, .text = std::move(text)};
-  response.Add("Content-Type", type);
-  if (status == 503) response.Add("Retry-After", "1");
-  return response;
-}
 
 // The date changes only once a second, so each thread keeps its text.
 std::string_view CurrentDate() {
@@ -30,43 +22,6 @@ std::string_view CurrentDate() {
 }
 
 }  // namespace
-
-Response Response::Text(std::string text, int status) {
-  return MakeResponse(status, "text/plain; charset=utf-8", std::move(text));
-}
-
-Response Response::Html(std::string html, int status) {
-  return MakeResponse(status, "text/html; charset=utf-8", std::move(html));
-}
-
-Response Response::Redirect(int status, std::string_view location) {
-  return Response{status}.Add("Location", location);
-}
-
-Response Response::Error(int status, std::string reason) {
-  Response response = Html("", status);
-  response.error = std::move(reason);
-  return response;
-}
-
-Response Response::Stream(std::string_view type, Producer producer) {
-  // Without the second field, nginx would hold pieces back until its buffer is full.
-  return Response{.producer = std::move(producer)}
-      .Add("Content-Type", type)
-      .Add("X-Accel-Buffering", "no");
-}
-
-Response Response::Feed(std::string_view type, Producer producer) {
-  Response response = Stream(type, std::move(producer));
-  response.is_endless = true;
-  return response;
-}
-
-Response Response::Upgrade(const Request& request, std::string_view name,
-                           ProtocolFactory make, Origins origins) {
-  if (auto refusal = CheckUpgrade(request, name, origins)) return std::move(*refusal);
-  return Response{.status = 101, .upgrade = std::move(make)}.Add("Upgrade", name);
-}
 
 Response& Response::Add(std::string_view name, std::string_view value) {
   if (HasControl(name) || HasControl(value)) {

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "http/http_error.h"
+
 namespace web {
 
 using namespace std::literals;
@@ -10,8 +12,8 @@ namespace {
 
 constexpr size_t kSinkPiece = 512 * 1024;  // How much of an upload we gather for one job.
 
-// Some clients send an empty line after a request. A few of those do not start the next
-// request. More of them do, so that the header's deadline ends an endless supply.
+// Some clients send an empty line after a request. A few empty lines do not count
+// as the next request. More do, or a client could stay connected by sending only those.
 bool HasRequestStarted(std::string_view input) {
   return input.size() > 8 || input.find_first_not_of("\r\n") != std::string_view::npos;
 }
@@ -87,8 +89,7 @@ void HttpSession::ChooseRoute(Connection& connection) {
 void HttpSession::Refuse(Connection& connection, Response refusal) {
   Exchange& exchange = *exchange_;
   const Request& request = exchange.request();
-  const bool is_upload = exchange.route != nullptr && exchange.route->open_sink;
-  if (is_upload || request.expects_continue ||
+  if (exchange.is_upload() || request.expects_continue ||
       request.content_length > Route::kMaxBodyInMemory) {
     return Answer(connection, std::move(refusal));
   }
@@ -98,7 +99,7 @@ void HttpSession::Refuse(Connection& connection, Response refusal) {
 
 void HttpSession::AskForBody(Connection& connection) {
   Exchange& exchange = *exchange_;
-  if (exchange.route->open_sink && !exchange.sink) {
+  if (exchange.is_upload() && !exchange.sink) {
     Offload(connection, *exchange.route->pool, OpenSink);  // EndWait() calls us again.
   } else if (std::exchange(exchange.request().expects_continue, false) &&
              !exchange.probe_sent) {
@@ -116,6 +117,8 @@ bool HttpSession::ReadBody(Connection& connection) {
                         : exchange.body->Parse(connection.input(), request.body);
   if (done) {
     connection.StopBodyClock();
+  } else if (exchange.probe_sent) {  // We have begun a reply, so we must finish it.
+    throw HttpError(400, "The body was cut off.");
   } else {
     connection.StartBodyClock();
     if (!exchange.sink || request.body.size() < kSinkPiece) return false;
@@ -123,7 +126,7 @@ bool HttpSession::ReadBody(Connection& connection) {
 
   if (is_refused) {
     Answer(connection, std::move(*exchange.reply));
-  } else if (route->open_sink) {
+  } else if (exchange.is_upload()) {
     Offload(connection, *route->pool, FeedSink);
   } else if (route->pool != nullptr) {
     Offload(connection, *route->pool, CallHandler);
@@ -140,7 +143,7 @@ void HttpSession::Answer(Connection& connection, Response response) {
   Request& request = exchange_->request();
   if (state_ == State::kReadingHead) request.fields = {};  // They are incomplete.
   state_ = State::kReplying;
-  connection.Resume();
+  connection.Resume();  // In case we were waiting.
   try {
     for (const Filter& filter : site_.filters) filter(request, response);
   } catch (...) {
@@ -199,8 +202,7 @@ void HttpSession::DropExchange() {
     Request& request = exchange_->request();
     request.attachments = std::exchange(request, {}).attachments;
   }
-  if (exchange_->route && exchange_->route->open_sink)
-    DestroyOnPool(std::move(exchange_));
+  if (exchange_->is_upload()) DestroyOnPool(std::move(exchange_));
   exchange_.reset();
 }
 

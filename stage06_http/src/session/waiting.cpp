@@ -27,8 +27,7 @@ void HttpSession::EndWait(Connection& connection, std::optional<Response> respon
   }
 }
 
-// A blocking route is a late reply that a worker sends. The worker uses only the
-// exchange.
+// A blocking route is a late reply that a worker sends.
 void HttpSession::Offload(Connection& connection, ThreadPool& pool, Job job) {
   exchange_->job_state = Exchange::JobState::kQueued;
   auto work = [job, reply = StartWait(connection)]() mutable {
@@ -40,8 +39,7 @@ void HttpSession::Offload(Connection& connection, ThreadPool& pool, Job job) {
     } catch (...) {
       response = ResponseForException();
     }
-    if (response)
-      exchange.sink.reset();  // On the worker, since it may wait for the disk.
+    if (response) exchange.sink.reset();  // Here, since it may wait for the disk.
     reply.Post(std::move(response));
   };
   if (!pool.TrySubmit(std::move(work))) Answer(connection, TooBusy());
@@ -51,7 +49,7 @@ void HttpSession::Offload(Connection& connection, ThreadPool& pool, Job job) {
 // them apart we send a *probe*: bytes that would come next in any case. A closed socket
 // answers with a reset, and that destroys the connection and this session.
 void HttpSession::OnInputEnded(Connection& connection) {
-  if (!exchange_->fully_read() || std::exchange(exchange_->probe_sent, true)) return;
+  if (std::exchange(exchange_->probe_sent, true)) return;
   if (state_ == State::kWaiting) {
     connection.output().Append(kReplyStart);
   } else if (exchange_->stream->is_chunked()) {

@@ -5,7 +5,6 @@
 #include <system_error>
 
 #include "http/http_error.h"
-#include "http/support/checks/cross_site_check.h"
 #include "http/support/text.h"
 #include "log/logger.h"
 
@@ -75,25 +74,6 @@ void CheckUntaggedReply(const Request& request, Response& response) {
   } else if (request.fields.Get("If-None-Match") == "*") {
     response.status = 304;
   }
-}
-
-// RFC 9110, 7.8.
-std::optional<Response> CheckUpgrade(const Request& request, std::string_view name,
-                                     Origins origins) {
-  const bool is_asked =
-      !request.is_http_1_0 && request.method != "HEAD"sv &&
-      ListHas(request.fields.Get("Connection").value_or(""), "upgrade") &&
-      ListHas(request.fields.Get("Upgrade").value_or(""), name);
-  if (!is_asked) {
-    return Response::Error(426, fmt::format("This address speaks only {}.", name))
-        .Add("Upgrade", name)
-        .Add("Connection", "Upgrade");
-  }
-  // Any page on the web can make a browser open a WebSocket to us, with our cookies.
-  if (origins == Origins::kOwnSite && IsFromAnotherSite(request)) {
-    return Response::Error(403, "Another site sent this request.");
-  }
-  return std::nullopt;
 }
 
 // The query is left out, since it may hold a secret.

@@ -1,6 +1,6 @@
 # The fuzzer steers by coverage, so it compiles its own instrumented copy of the parsers.
-set(parsers message/body_parser message/interpret_fields message/request
-            message/request_parser message/url support/grammar support/request_fields
+set(parsers message/body_parser message/interpret_fields
+            message/request_parser message/url support/grammar support/request
             support/text)
 list(TRANSFORM parsers REPLACE ".+" "../../src/\\0.cpp")
 set(instruments -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)

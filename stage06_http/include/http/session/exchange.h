@@ -8,7 +8,6 @@
 #include <memory>
 #include <optional>
 
-#include "http/body_stream.h"
 #include "http/http_site.h"
 #include "http/message/body_parser.h"
 #include "http/message/request_parser.h"
@@ -21,6 +20,7 @@ struct Exchange {
   explicit Exchange(const HttpSite& shared) : site(shared) {}
   Request& request() { return head.request(); }
   bool fully_read() const { return body && body->done(); }
+  bool is_upload() const { return route != nullptr && route->open_sink; }
   size_t MemoryHeld();
 
   // A worker and the session may both try to take a queued job. Only one succeeds.

@@ -1,7 +1,6 @@
 // Details of replies that the session needs. Any thread may call these functions.
 #pragma once
 
-#include <optional>
 #include <string>
 #include <string_view>
 
@@ -29,10 +28,6 @@ Response RefuseLargeHead(const Response& response);
 
 // Applies If-Match and If-None-Match to a handler's reply that has no ETag.
 void CheckUntaggedReply(const Request& request, Response& response);
-
-// The refusal, if `request` may not switch to the protocol `name`.
-std::optional<Response> CheckUpgrade(const Request& request, std::string_view name,
-                                     Origins origins);
 
 // Writes the log's line for a request. `request` may be incomplete, if it was refused.
 void LogAccess(const Connection& connection, const Request& request,

@@ -1,8 +1,8 @@
 // Replies that go on after their head: a streamed body, and an upgrade.
 #include <fmt/format.h>
 
-#include "http/body_stream.h"
 #include "http/http_session.h"
+#include "http/support/body_stream.h"
 
 namespace web {
 
