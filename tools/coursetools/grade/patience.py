@@ -21,7 +21,7 @@ class Patience:
     def __init__(self, watched: Callable[[], list[ProcessTree]],
                  seconds: float = PATIENCE) -> None:
         self.watched, self.seconds = watched, seconds
-        self._left = seconds + MORE_FOR_A_CHECK
+        self.spent = 0.0
         self._deadline = time.monotonic() + WALL_SECONDS
 
     def wait(self, ready: Callable[[float], object], seconds: float = 0) -> bool:
@@ -29,7 +29,8 @@ class Patience:
         left = seconds or self.seconds
         cpu, now = math.inf, time.monotonic()  # The first tick has no CPU time to count.
         while True:
-            if self._left <= 0 or time.monotonic() > self._deadline:
+            if (self.spent > self.seconds + MORE_FOR_A_CHECK
+                    or time.monotonic() > self._deadline):
                 raise Failure("the server was so slow that the check ran out of time")
             if ready(TICK):
                 return True
@@ -42,7 +43,7 @@ class Patience:
             if any(tree.is_busy() for tree in trees):
                 spent = min(spent, max(0, cpu - before))
             left -= spent
-            self._left -= spent
+            self.spent += spent
 
     def until(self, condition: Callable[[], object], seconds: float = 0) -> bool:
         def ready(tick: float) -> bool:

@@ -1,7 +1,6 @@
 """Runs the checks of a level, and turns each ending into a result."""
 
 import signal
-import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
@@ -15,7 +14,7 @@ from coursetools.grade.subject import StartFailure, Subject
 from coursetools.grade.trial import Trial, describe
 
 LEAST_PATIENCE = 0.3
-LEVEL_SECONDS = 8  # After this, a level that has failed starts no more checks.
+FAILED_SECONDS = 6  # When failed checks have waited this long, their level ends.
 CRASH = "To find the line of a crash, build with -fsanitize=address,undefined."
 NO_KEEP_ALIVE = ("The server's earlier reply ended the connection, but this check needs "
                  "it to stay open. Pass the check keep-alive first.")
@@ -47,6 +46,7 @@ class LevelRun:
     def __init__(self, subject: Subject, level: Level, checks: list[Check]) -> None:
         self.subject, self.level, self.checks = subject, level, checks
         self.patience = PATIENCE
+        self.waited_in_vain = 0.0
         self.give_up = ""  # Why the remaining checks are not tried.
 
     def results(self) -> Iterator[Result]:
@@ -59,9 +59,8 @@ class LevelRun:
             self.subject.stop()
 
     def _run_in_turn(self) -> Iterator[Result]:
-        deadline, failed = time.monotonic() + LEVEL_SECONDS, False
         for check in self.checks:
-            if failed and time.monotonic() > deadline and not self.give_up:
+            if self.waited_in_vain > FAILED_SECONDS and not self.give_up:
                 self.give_up = "failures used up this level's time; use --check NAME"
             if result := self._not_tried(check):
                 yield result
@@ -71,7 +70,6 @@ class LevelRun:
             result = self._start(check) or self._run(check)
             if result.status == "fail" or check.fresh:
                 self._stop([result])  # So that one fault does not fail the next check.
-            failed |= result.status == "fail"
             yield result
 
     def _run_together(self) -> Iterator[Result]:
@@ -116,6 +114,7 @@ class LevelRun:
             except NotTried as reason:
                 return Result(check, "not tried", str(reason))
             except (Failure, BadReply, OSError) as error:
+                self.waited_in_vain += trial.patience.spent
                 if isinstance(error, Silence):
                     # The level has failed already, so a hurried check costs little.
                     self.patience = max(LEAST_PATIENCE, self.patience / 3)

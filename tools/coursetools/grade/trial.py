@@ -1,5 +1,6 @@
 """What a check is given: the server, files to ask for, and ways to judge the replies."""
 
+import bisect
 import os
 import select
 import socket
@@ -233,7 +234,8 @@ def expect_refusal(reply: Reply | None, also: Container[int] = ()) -> None:
 
 def expect_bytes(body: bytes, content: bytes) -> None:
     if body != content:
-        same = len(os.path.commonprefix([body, content]))
+        same = bisect.bisect(range(1, min(len(body), len(content)) + 1), False,
+                             key=lambda size: body[:size] != content[:size])
         raise Failure(
             f"a body of {len(body):,} bytes, with {body[same:same + 20]!r} at offset "
             f"{same:,}",

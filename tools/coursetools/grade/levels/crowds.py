@@ -2,6 +2,7 @@
 
 import resource
 import signal
+import time
 from pathlib import Path
 
 from coursetools.grade.check import Failure, Level, NotTried
@@ -10,6 +11,7 @@ from coursetools.grade.site import File, random_text
 from coursetools.grade.trial import Trial, WatchedConnection, expect_file, step
 
 LEVEL = Level(4, "Many clients", "crowds", "05-epoll")
+SHORTEST_USUAL_DEADLINE = 10
 CUT = 12  # Inside the file's name.
 
 Waiting = list[tuple[WatchedConnection, File]]
@@ -36,7 +38,7 @@ def begin_requests(trial: Trial, count: int) -> Waiting:
 
 
 def finish_requests(waiting: Waiting) -> None:
-    for connection, file in reversed(waiting):
+    for connection, file in waiting:
         with step(f"one of {len(waiting)} clients that finish their requests"):
             expect_file(connection.ask(get_request(file.url)[CUT:]), file)
 
@@ -113,7 +115,16 @@ def burst(trial: Trial) -> None:
     "Each client occupies a thread of a pool, or a table has a fixed size. select "
     "cannot watch a descriptor above 1023.")
 def thousands(trial: Trial) -> None:
-    finish_requests(begin_requests(trial, 3000))
+    start = time.monotonic()
+    waiting = begin_requests(trial, 3000)
+    try:
+        finish_requests(waiting)
+    except Failure as failure:
+        closed = "the server closed" in failure.came or "status 408" in failure.came
+        if closed and time.monotonic() - start > SHORTEST_USUAL_DEADLINE:
+            raise NotTried("the machine is so busy that the first clients may have "
+                           "reached the server's deadline for a head") from None
+        raise
 
 
 @LEVEL.check(

@@ -4,10 +4,19 @@ import os
 from contextlib import suppress
 
 from coursetools.grade.check import Level
-from coursetools.grade.client import get_request
+from coursetools.grade.client import Reply, get_request
 from coursetools.grade.trial import Trial, expect_status, step
 
 LEVEL = Level(1, "One reply", "reply", "00-setup")
+
+
+def ask_and_expect_no_more(trial: Trial, url: str) -> Reply:
+    with trial.connect() as connection:
+        reply = connection.ask(get_request(url))
+        with suppress(OSError):  # The server may have closed already.
+            connection.half_close()
+        connection.expect_close()
+    return reply
 
 
 @LEVEL.check(
@@ -24,7 +33,7 @@ def listens(trial: Trial) -> None:
     "not read until the client closes: it is waiting for you.", "06-http", needs=())
 def status_line(trial: Trial) -> None:
     with trial.connect() as connection:
-        connection.send(get_request(trial.site.missing()))
+        connection.send(get_request(trial.site.add().url))
         connection.read_head()
 
 
@@ -33,11 +42,7 @@ def status_line(trial: Trial) -> None:
     "Content-Length is not the number of bytes in the body. sizeof a string literal "
     "counts its final zero byte.", "06-http", needs=())
 def reply_length(trial: Trial) -> None:
-    with trial.connect() as connection:
-        connection.ask(get_request(trial.site.missing()))
-        with suppress(OSError):  # The server may have closed already.
-            connection.half_close()
-        connection.expect_close()
+    ask_and_expect_no_more(trial, trial.site.add().url)
 
 
 @LEVEL.check(
@@ -58,9 +63,10 @@ def binary_file(trial: Trial) -> None:
 
 @LEVEL.check(
     "A path that names no file gets status 404.",
-    "The result of open is not checked.", "06-http", needs=())
+    "The result of open is not checked, or no reply is sent when it fails.",
+    "06-http", needs=())
 def not_found(trial: Trial) -> None:
-    expect_status(trial.get(trial.site.missing()), 404)
+    expect_status(ask_and_expect_no_more(trial, trial.site.missing()), 404)
 
 
 @LEVEL.check(
@@ -86,7 +92,7 @@ def empty_visit(trial: Trial) -> None:
     "bind.", "01-buffer", fresh=True, needs=())
 def same_port_again(trial: Trial) -> None:
     with trial.connect() as connection:
-        connection.ask(get_request(trial.site.missing()))
+        connection.ask(get_request(trial.site.add().url))
         connection.note("kill the server, and start it again")
         trial.subject.stop()
     with step("the second start"):

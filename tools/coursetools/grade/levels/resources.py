@@ -8,7 +8,7 @@ from contextlib import suppress
 from coursetools.grade import proc
 from coursetools.grade.check import Failure, Level, NotTried
 from coursetools.grade.client import get_request
-from coursetools.grade.site import random_name, random_text
+from coursetools.grade.site import random_text
 from coursetools.grade.trial import Trial, WatchedConnection, expect_file
 
 LEVEL = Level(7, "Running out", "resources", "05c-connection", fresh=True)
@@ -29,10 +29,11 @@ def lasting_growth(trial: Trial, measure: Callable[[], int], work: Callable[[], 
 
 
 def expect_no_descriptor_leak(trial: Trial, visit: Callable[[], None]) -> None:
+    def mapped() -> int:
+        return sum(str(trial.site.folder) in line for line in trial.server.mappings())
+
     def count() -> int:
-        mapped = [line for line in trial.server.mappings()
-                  if str(trial.site.folder) in line]
-        return len(trial.server.descriptors()) + len(mapped)
+        return len(trial.server.descriptors()) + mapped()
 
     def work() -> None:
         for _ in range(10):
@@ -40,9 +41,12 @@ def expect_no_descriptor_leak(trial: Trial, visit: Callable[[], None]) -> None:
         trial.patience.pause(0.04)  # Lets the server see the last client leave.
 
     if growth := lasting_growth(trial, count, work, allowed=3, rounds=5):
-        newest = ", ".join(trial.server.descriptors()[-3:])
-        raise Failure(f"every ten visits left {growth} more descriptors or mappings; the "
-                      f"newest descriptors are {newest}", "a count that stops growing")
+        names = trial.server.descriptors()
+        sockets = sum(name.startswith("socket:") for name in names)
+        files = sum(name.startswith(str(trial.site.folder)) for name in names)
+        raise Failure(f"every ten visits left {growth} more; the server now holds "
+                      f"{sockets} sockets, {files} open files and {mapped()} mappings",
+                      "a count of descriptors and mappings that stops growing")
 
 
 @LEVEL.check(
@@ -121,7 +125,7 @@ def memory_per_request(trial: Trial) -> None:
     def work() -> None:
         nonlocal connection
         for _ in range(500):
-            request = get_request(f"{file.url}?{random_name()}", "X-Pad: " + "p" * 300)
+            request = get_request(file.url, f"X-Padding: {random_text(300).decode()}")
             if expect_file(connection.ask(request), file).is_last:
                 connection.close()
                 connection = trial.connect()

@@ -82,8 +82,11 @@ def no_new_clients(trial: Trial) -> None:
     stop(trial)
 
     def refuses() -> bool:
-        with suppress(Silence, ConnectionError):
-            return trial.get(file.url).status != 200
+        with suppress(Silence):
+            for _ in range(3):  # One client may be closed as an idle one.
+                with suppress(ConnectionError):
+                    if trial.get(file.url).status == 200:
+                        return False
         return True
 
     if not trial.patience.until(refuses):
