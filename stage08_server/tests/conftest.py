@@ -5,10 +5,14 @@
 
 import os
 import resource
+import sys
 from contextlib import ExitStack
+from pathlib import Path
 
 import pytest
 
+# The harness uses the grader's HTTP client and its checks.
+sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "tools"))
 pytest.register_assert_rewrite("harness")
 from harness import Server  # noqa: E402
 from harness.site import make_site  # noqa: E402

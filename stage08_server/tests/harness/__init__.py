@@ -1,5 +1,6 @@
 """Starts the real `webserver` program and talks to it as a client would."""
 
+from .checks import run_check
 from .client import Client, Connection, Reply, form_request, get_request, new_name
 from .client import PASSWORD
 from .database import Database
@@ -9,5 +10,5 @@ from .waiting import PATIENCE, wait_until
 __all__ = [
     "Client", "Connection", "Database", "PASSWORD", "PATIENCE", "Reply", "Server",
     "failed_start", "form_request", "get_request", "new_name", "processes_using",
-    "program", "wait_until",
+    "program", "run_check", "wait_until",
 ]

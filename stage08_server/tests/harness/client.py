@@ -3,38 +3,20 @@
 import http.client
 import http.cookies
 import socket
-import struct
 import uuid
-from dataclasses import dataclass
 from urllib.parse import urlencode
+
+from coursetools.grade import client as raw
+from coursetools.grade.client import FORM, Reply, get_request
 
 from .waiting import PATIENCE
 
 PASSWORD = "correct horse battery"
-FORM = "application/x-www-form-urlencoded"
 
 
 def new_name():
     """A user name that no other test has, so that tests can share a database."""
     return "u" + uuid.uuid4().hex[:12]
-
-
-@dataclass(repr=False)
-class Reply:
-    status: int
-    headers: http.client.HTTPMessage
-    body: bytes
-
-    @property
-    def text(self):
-        return self.body.decode()
-
-    @property
-    def redirect(self):
-        return self.status, self.headers["Location"]
-
-    def __repr__(self):
-        return f"<{self.status} {self.body[:60]!r}>"
 
 
 class Client:
@@ -91,66 +73,29 @@ class Client:
         return get_request(path, f"Cookie: session={self.token}", *fields, method=method)
 
 
-def get_request(path, *fields, method="GET"):
-    lines = [f"{method} {path} HTTP/1.1", "Host: localhost", *fields, "", ""]
-    return "\r\n".join(lines).encode()
-
-
 def form_request(path, name, password=PASSWORD, *fields):
-    body = urlencode({"username": name, "password": password}).encode()
-    framing = f"Content-Type: {FORM}", f"Content-Length: {len(body)}"
-    return get_request(path, *framing, *fields, method="POST") + body
+    return raw.form_request(path, name, password, *fields)
 
 
-class Connection:
+def assert_framed(reply):
+    """HTTP allows other forms too, but our server always uses this one."""
+    assert reply.version == "HTTP/1.1"
+    has_body = reply.status >= 200 and reply.status not in (204, 304)
+    assert "Content-Length" in reply.headers or not has_body
+
+
+class Connection(raw.Connection):
     """One TCP connection, for tests in which the bytes or their timing matter."""
 
     def __init__(self, port):
-        self.socket = socket.create_connection(("127.0.0.1", port), PATIENCE)
-        self.socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        self.input = self.socket.makefile("rb")
-
-    def __enter__(self):
-        return self
-
-    def __exit__(self, *error):
-        self.close()
-
-    def send(self, data):
-        self.socket.sendall(data)
+        super().__init__(socket.create_connection(("127.0.0.1", port), PATIENCE))
 
     def read_head(self):
-        """Reads a reply's status and fields, and leaves its body in self.input."""
-        line = self.input.readline()
-        if not line:
-            raise ConnectionError("the server closed the connection with no reply")
-        assert line.startswith(b"HTTP/1.1 "), f"not a status line: {line[:80]!r}"
-        return Reply(int(line.split()[1]), http.client.parse_headers(self.input), b"")
+        head = super().read_head()
+        assert head.version == "HTTP/1.1"
+        return head
 
     def read_reply(self):
-        reply = self.read_head()
-        if reply.status >= 200 and reply.status not in (204, 304):
-            length = int(reply.headers["Content-Length"])
-            reply.body = self.input.read(length)
-            if len(reply.body) < length:
-                raise ConnectionError(f"got {len(reply.body)} of {length} bytes")
+        reply = super().read_reply()
+        assert_framed(reply)
         return reply
-
-    def ask(self, data):
-        self.send(data)
-        return self.read_reply()
-
-    def read_until_closed(self):
-        return self.input.read()
-
-    def half_close(self):
-        self.socket.shutdown(socket.SHUT_WR)
-
-    def reset(self):
-        linger = struct.pack("ii", 1, 0)
-        self.socket.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, linger)
-        self.close()
-
-    def close(self):
-        self.input.close()
-        self.socket.close()

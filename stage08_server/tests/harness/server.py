@@ -8,6 +8,8 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
+from coursetools.grade.proc import ProcessTree
+
 from .client import Client, Connection
 from .database import Database
 from .waiting import PATIENCE, wait_until
@@ -24,6 +26,11 @@ def contents(file):
     return Path(f"/proc/self/fd/{file.fileno()}").read_text(errors="replace")
 
 
+class OneProcess(ProcessTree):
+    def pids(self):
+        return [self.pid]  # Its private database is not counted.
+
+
 class Process:
     """The program `name` with exactly these arguments, in a session of its own."""
 
@@ -35,6 +42,7 @@ class Process:
             stdin=subprocess.DEVNULL, stdout=self.output, stderr=self.errors,
             start_new_session=True, **popen_options)
         self.pid = self.process.pid
+        self.measured = OneProcess(self.pid)
 
     @property
     def stdout(self):
@@ -128,12 +136,7 @@ class Server(Process):
         return Path(f"/proc/{self.pid}/{name}").read_text()
 
     def descriptors(self):
-        """What each open descriptor refers to, such as a path or "socket:[123]"."""
-        targets = []
-        for link in Path(f"/proc/{self.pid}/fd").iterdir():
-            with suppress(FileNotFoundError):  # Closed since it was listed.
-                targets.append(os.readlink(link))
-        return targets
+        return self.measured.descriptors()
 
     def holds(self, path):
         """Whether this file, or one in this folder, is open or mapped."""
@@ -143,8 +146,7 @@ class Server(Process):
         return int(re.search(field + r":\s*(\d+) kB", self.proc("status"))[1]) * 1024
 
     def cpu_seconds(self):
-        user, system = self.proc("stat").rpartition(")")[2].split()[11:13]
-        return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
+        return self.measured.cpu_seconds()
 
     @property
     def sanitized(self):
