@@ -10,11 +10,12 @@ from coursetools.bench import command as bench
 from coursetools.demos import demo, diff
 from coursetools.grade import command as grade
 from coursetools.grade import new
-from coursetools.learner import bug, check, mine, practice, progress
+from coursetools.learner import bug, check, export, mine, practice, progress
 from coursetools.project import CourseError
 from coursetools.spelling import did_you_mean
 
-COMMANDS = [diff, bug, mine, progress, practice, check, demo, book, bench, new, grade]
+COMMANDS = [diff, bug, mine, progress, practice, check, export, demo, book, bench, new,
+            grade]
 IN_THE_SCRIPT = ["test", "build", "db", "help"]  # ./course does these itself.
 
 

@@ -28,7 +28,7 @@ def stage_number(name: str) -> int:
 
 def build_program(name: str) -> Path:
     """Installs what the program needs, builds it, and returns its path."""
-    subprocess.run([ROOT / "tools/build.sh", name], check=True)
+    subprocess.run(["bash", ROOT / "tools/build.sh", name], check=True)
     return BUILD / "bin" / name
 
 

@@ -3,6 +3,7 @@
 import argparse
 import os
 import re
+import textwrap
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -17,6 +18,11 @@ def shown(path: Path) -> str:
     """The path as one would type it in the current folder."""
     here = Path.cwd()
     return str(path.relative_to(here) if path.is_relative_to(here) else path)
+
+
+def paragraph(text: str, indent: str = "") -> str:
+    return textwrap.fill(text, 88, initial_indent=indent, subsequent_indent=indent,
+                         break_on_hyphens=False, break_long_words=False)
 
 
 def files_in(folder: Path, *parts: str) -> dict[Path, bytes]:

@@ -1,9 +1,12 @@
 """WEBSERVER_BIN is the bin/ folder of a finished build; build/bin by default."""
 
 import os
+import re
 import subprocess
 import sys
+from contextlib import contextmanager
 from pathlib import Path
+from urllib.request import ProxyHandler, build_opener
 
 import pytest
 
@@ -38,6 +41,25 @@ class Learner:
         output, _ = process.communicate()
         assert process.returncode == status, output
         return output
+
+    @contextmanager
+    def serving(self, *flags):
+        """Yields the address of `run --mine`, and what it printed before that."""
+        said = ""
+        with self.start("run", *flags, "--mine", "--port", 0) as server:
+            try:
+                while not (url := re.search(r"http://127\.0\.0\.1:\d+", said)):
+                    line = server.stdout.readline()
+                    assert line, said
+                    said += line
+                yield url[0], said
+            finally:
+                server.terminate()
+
+    @staticmethod
+    def get(url):
+        with build_opener(ProxyHandler({})).open(url) as reply:
+            return reply.read()
 
     def edit(self, file, old, new):
         text = (self.practice / file).read_text()

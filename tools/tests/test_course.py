@@ -3,7 +3,8 @@
 from pathlib import Path
 
 import pytest
-from coursetools.learner.hunts import all_hunts, apply_patch
+from coursetools.learner.hunts import all_hunts
+from coursetools.learner.patches import apply_patch
 from coursetools.learner.practice import find_body
 from coursetools.project import CourseError
 from coursetools.stages import STAGES, files_in
@@ -40,7 +41,7 @@ def test_a_stage_that_does_not_exist_is_refused(learner, command, name):
 
 def test_a_second_practice_says_that_it_exists_and_changes_nothing(learner):
     learner.course("practice", 3)
-    learner.edit("stage03_threadpool/src/thread_pool.cpp", "#include <stdexcept>", "// Me")
+    learner.edit("stage03_threadpool/src/thread_pool.cpp", "// Task 1", "// Mine")
     before = files_in(learner.practice)
     assert "exists already" in learner.course("practice", 3)
     assert files_in(learner.practice) == before

@@ -4,9 +4,10 @@ import re
 from functools import partial
 
 import pytest
+from coursetools.learner.folders import hand_over
 from coursetools.learner.gtest import run_tests
 from coursetools.learner.hunts import all_hunts
-from coursetools.learner.practice import UNWRITTEN, find_body, hand_over
+from coursetools.learner.practice import UNWRITTEN, find_body
 from coursetools.stages import STAGES, TASK_LINE
 
 

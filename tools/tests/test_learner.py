@@ -3,10 +3,10 @@
 import re
 import shlex
 import subprocess
-from urllib.request import urlopen
 
 import pytest
-from coursetools.learner.practice import hand_over, starter
+from coursetools.learner.folders import hand_over
+from coursetools.learner.practice import exercise_of, starter
 from coursetools.stages import STAGES, files_in
 
 BUFFER = "stage01_buffer/src/buffer.cpp"
@@ -15,7 +15,10 @@ TASK_3 = "Unwritten(/*stage=*/1, /*task=*/3);"
 
 @pytest.fixture
 def at_task_3(learner):
-    hand_over(learner.practice / STAGES[0].name, starter(STAGES[0], solved=2))
+    learner.course("practice", 1)
+    for name, text in starter(STAGES[0], solved=2).items():
+        if name in exercise_of(STAGES[0]).handed_over:
+            (learner.practice / STAGES[0].name / name).write_text(text)
     return learner
 
 
@@ -90,16 +93,8 @@ def test_run_mine_serves_with_the_learners_code(learner):
     learner.edit(f"{http.name}/src/message/request_parser.cpp",
                  "  request_.path = DecodePath(path);",
                  '  request_.path = DecodePath(path == "/mine" ? "/" : path);')
-    said = ""
-    with learner.start("run", "--no-db", "--mine", "--port", 0) as server:
-        try:
-            while not (url := re.search(r"http://127\.0\.0\.1:\d+", said)):
-                line = server.stdout.readline()
-                assert line, said
-                said += line
-            assert urlopen(f"{url[0]}/mine").read() == urlopen(url[0]).read()
-        finally:
-            server.terminate()
+    with learner.serving("--no-db") as (url, said):
+        assert learner.get(f"{url}/mine") == learner.get(url)
     assert re.search(r"stage06_http +yours", said)
     assert said.count("the course's") == 7
 
@@ -107,3 +102,11 @@ def test_run_mine_serves_with_the_learners_code(learner):
 def test_run_mine_warns_of_unwritten_tasks(at_task_3):
     output = at_task_3.course("run", "--mine", "--version")
     assert "unwritten task: 3, 4, 5, 6" in output
+
+
+def test_run_mine_with_debug_reports_a_bad_write_in_the_learners_file(at_task_3):
+    at_task_3.edit(BUFFER, "namespace web {", "namespace web {\n"
+                   "int bad = [] { char* volatile p = new char[1]; return p[1] = 0; }();")
+    output = at_task_3.course("run", "--mine", "--debug", "--version", status=1)
+    assert "gdb --args" in output and "heap-buffer-overflow" in output
+    assert f"practice/{BUFFER}:" in output

@@ -11,8 +11,7 @@ from fnmatch import fnmatchcase
 import pytest
 from coursetools.learner.gtest import run_tests
 from coursetools.learner.patches import PatchFile, apply_patch
-from coursetools.learner.practice import hand_over
-from coursetools.learner.workshop import QUICK, Workshop
+from coursetools.learner.workshop import QUICK, Work, Workshop
 from coursetools.stages import STAGES
 
 MISTAKES = [pytest.param(stage, path, id=f"{stage.name}-{path.stem}") for stage in STAGES
@@ -45,11 +44,11 @@ def test_it_applies_and_names_a_test_that_exists(stage, path):
 @pytest.mark.skipif(not os.environ.get("COURSE_BUILD_MISTAKES"),
                     reason="set COURSE_BUILD_MISTAKES=1")
 @pytest.mark.parametrize("stage, path", MISTAKES)
-def test_it_is_caught(stage, path, shared_build, tmp_path):
+def test_it_is_caught(stage, path, shared_build):
     mistake = PatchFile.read(path)
-    hand_over(tmp_path / stage.name, apply_patch(mistake.diff, stage.code()))
+    work = Work(stage, stage.folder, apply_patch(mistake.diff, stage.code()))
     workshop = Workshop(shared_build / "check", QUICK.options)
     target = f"stage{stage.number:02}_tests"
-    with workshop.built(target, {stage: tmp_path / stage.name}) as program:
+    with workshop.built(target, [work]) as program:
         outcome = run_tests(program, mistake.one("Test"))
     assert outcome.problem and outcome.test, f"not caught: {mistake.one('Mistake')}"

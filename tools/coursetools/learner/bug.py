@@ -1,18 +1,15 @@
 """./course bug [NAME]: plants a classic mistake in a copy of a stage, to be found."""
 
 import argparse
-import textwrap
 
-from coursetools.learner.check import add_debug_flag, passed_in, record_passed, tests_on
+from coursetools.learner.check import add_debug_flag
+from coursetools.learner.folders import passed_in, record_passed
 from coursetools.learner.hunts import Hunt, all_hunts
-from coursetools.learner.practice import hand_over
+from coursetools.learner.testing import tests_on
+from coursetools.learner.update import up_to_date
 from coursetools.project import CourseError, NewParser
 from coursetools.spelling import did_you_mean
-from coursetools.stages import Stage, shown, stage_named
-
-
-def paragraph(text: str) -> str:
-    return textwrap.fill(text, 88, break_on_hyphens=False)
+from coursetools.stages import Stage, paragraph, shown, stage_named
 
 
 def list_hunts(only: Stage | None) -> None:
@@ -30,7 +27,7 @@ def list_hunts(only: Stage | None) -> None:
 
 
 def plant(hunt: Hunt) -> None:
-    if hunt.folder.exists() or not hand_over(hunt.folder, hunt.planted()):
+    if hunt.folder.exists() or not hunt.exercise().make_folder():
         print(f"{shown(hunt.folder)} exists already, and is left as it is.")
     else:
         print(f"Made {shown(hunt.folder)}: {hunt.stage.name} with one mistake in it.")
@@ -42,9 +39,9 @@ def plant(hunt: Hunt) -> None:
 
 
 def check(hunt: Hunt, debug: bool) -> bool:
-    if not hunt.folder.exists():
-        hand_over(hunt.folder, hunt.planted())
-    with tests_on(hunt.stage, hunt.folder, debug) as tests:
+    exercise = hunt.exercise()
+    exercise.make_folder()
+    with tests_on(up_to_date(exercise), debug) as tests:
         outcome = tests.run(hunt.test)
         if not outcome.problem:
             print("The symptom is gone. Running the stage's other tests.", flush=True)

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from coursetools.learner.code import Files
+from coursetools.learner.folders import Exercise
 from coursetools.learner.patches import PatchFile, apply_patch
 from coursetools.stages import PRACTICE, STAGES, Stage
 
@@ -21,8 +23,13 @@ class Hunt:
     def folder(self) -> Path:
         return PRACTICE / "bugs" / self.name
 
-    def planted(self) -> dict[Path, str]:
+    def planted(self) -> Files:
         return apply_patch(self.patch, self.stage.code())
+
+    def exercise(self) -> Exercise:
+        """The folder has the whole stage, or it would show where the mistake is."""
+        given = self.planted()
+        return Exercise(self.stage, self.folder, given, frozenset(given), self.test)
 
 
 def _read(stage: Stage, path: Path) -> Hunt:

@@ -1,34 +1,23 @@
-"""./course practice N: a copy of the stage with its tasks' bodies emptied."""
+"""./course practice N: the stage's files that have tasks, with those bodies emptied."""
 
 import argparse
-import os
-import re
-import tempfile
 import textwrap
 from pathlib import Path
 
+from coursetools.learner.code import UNWRITTEN_CALL, Files, call_in_task
+from coursetools.learner.cpp import declarations
+from coursetools.learner.folders import Exercise
 from coursetools.project import CourseError, NewParser
-from coursetools.stages import TASK_LINE, Stage, files_in, shown, stage_named
+from coursetools.stages import TASK_LINE, Stage, shown, stage_named
 
 UNWRITTEN = Path(__file__).with_name("unwritten.h")
-
-# Braces, and the comments and literals in which a brace does not count.
-TOKEN = re.compile(
-    r"""//[^\n]* | /\*.*?\*/ | R"(\w*)\(.*?\)\1" | "(?:\\.|[^"\\])*"
-      | (?<!\w)'(?:\\.|[^'\\])+' | [(){}]""",
-    re.VERBOSE | re.DOTALL,
-)
 
 
 def find_body(source: str, start: int) -> tuple[int, int]:
     """Where the two braces are of the first function after `start`."""
-    depth, opening = 0, None
-    for token in TOKEN.finditer(source, start):
-        if token[0] == "{" and depth == 0:
-            opening = token.start()
-        depth += (token[0] in ("(", "{")) - (token[0] in (")", "}"))
-        if opening is not None and depth == 0:
-            return opening, token.start()
+    for found in declarations(source):
+        if found.kind == "function" and found.start >= start:
+            return found.body, found.end - 1
     raise CourseError(f"no function follows a task's line: {source[start:start + 60]!r}")
 
 
@@ -41,40 +30,29 @@ def empty_tasks(stage: Stage, source: str, solved: int = 0) -> str:
     for mark in reversed(marks):
         opening, closing = find_body(source, mark.end())
         lines = [f"// Read {place}" for place in stage.reading(tasks[int(mark[1])])]
-        lines.append(f"Unwritten(/*stage=*/{stage.number}, /*task=*/{mark[1]});")
+        lines.append(call_in_task(UNWRITTEN_CALL, stage, int(mark[1])))
         body = "".join(f"\n  {line}" for line in lines) + "\n"
         source = source[: opening + 1] + body + source[closing:]
     return source.replace("\nnamespace ", '\n#include "unwritten.h"\n\nnamespace ', 1)
 
 
-def starter(stage: Stage, solved: int = 0) -> dict[Path, str]:
+def starter(stage: Stage, solved: int = 0) -> Files:
     files = {name: empty_tasks(stage, c, solved) for name, c in stage.code().items()}
     return files | {Path("include", UNWRITTEN.name): UNWRITTEN.read_text()}
 
 
-def unwritten_tasks(folder: Path) -> list[int]:
-    code = b"".join(files_in(folder).values())
-    calls = re.findall(rb"(?m)^\s*Unwritten\(.*task=\*/(\d+)\)", code)
-    return sorted(set(map(int, calls)))
-
-
-def hand_over(folder: Path, files: dict[Path, str]) -> bool:
-    """Makes a learner's folder, whole or not at all. Returns False if it exists."""
-    if os.path.lexists(folder):
-        return False
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=folder.parent, prefix=".new-") as scratch:
-        draft = Path(scratch, folder.name)
-        for name, text in files.items():
-            (draft / name).parent.mkdir(parents=True, exist_ok=True)
-            (draft / name).write_text(text)
-        draft.rename(folder)  # Fails if someone has put files there meanwhile.
-    return True
+def exercise_of(stage: Stage) -> Exercise:
+    """A file with tasks comes with its header, where a learner may add members."""
+    given = starter(stage)
+    with_tasks = {file for task in stage.tasks() for file in task.files}
+    stems = {file.stem for file in with_tasks} | {UNWRITTEN.stem}
+    headers = {file for file in given if file.suffix == ".h" and file.stem in stems}
+    return Exercise(stage, stage.practice, given, frozenset(with_tasks | headers))
 
 
 def run(arguments: argparse.Namespace) -> int:
     stage: Stage = arguments.stage
-    if hand_over(stage.practice, starter(stage)):
+    if exercise_of(stage).make_folder():
         print(f"Made {shown(stage.practice)}. Write its tasks in this order:\n")
         for task in stage.tasks():
             print(f"  Task {task.number:<2} {', '.join(map(str, task.files))}")

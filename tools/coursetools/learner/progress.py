@@ -2,7 +2,7 @@
 
 import argparse
 
-from coursetools.learner.check import passed_in
+from coursetools.learner.folders import passed_in
 from coursetools.learner.hunts import all_hunts
 from coursetools.project import NewParser
 from coursetools.stages import STAGES

@@ -18,4 +18,8 @@
   std::_Exit(100 + task);
 }
 
+// Marks a task that the course has changed since you wrote it. While this call is in a
+// function, ./course builds its own version of that function in place of yours.
+[[noreturn]] inline void TaskChanged(int stage, int task) { Unwritten(stage, task); }
+
 #endif

@@ -6,7 +6,6 @@ The tests are always the course's own, and a learner's folder is only ever read.
 """
 
 import fcntl
-import json
 import os
 import subprocess
 from collections.abc import Iterator
@@ -14,19 +13,36 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from coursetools.learner.code import CHANGED_CALL, Files, calls, encode, is_cpp
+from coursetools.learner.code import line_directive, with_solutions
 from coursetools.project import BUILD, ROOT, CourseError
 from coursetools.stages import CODE_FOLDERS, STAGES, Stage, files_in
 
 
-def _with_learners_code(stage: Stage, folder: Path) -> dict[Path, bytes]:
-    course = files_in(stage.folder)
+@dataclass(frozen=True)
+class Work:
+    """A learner's version of a stage's include/ and src/."""
+
+    stage: Stage
+    folder: Path  # Messages name the files as if they were here.
+    files: Files
+
+
+class BuildError(CourseError):
+    def __init__(self, output: str) -> None:
+        super().__init__("that does not build; mend the first error above")
+        self.output = output  # Of a quiet build.
+
+
+def _whole_stage(work: Work) -> dict[Path, bytes]:
+    course = files_in(work.stage.folder)
     files = {name: course[name] for name in course if name.parts[0] not in CODE_FOLDERS}
-    for name, data in files_in(folder, *CODE_FOLDERS).items():
-        if data != course.get(name):
-            # The compiler, the sanitizers and gdb then name the file to edit.
-            path = json.dumps(str(folder / name), ensure_ascii=False)
-            data = f"#line 1 {path}\n".encode() + data.removeprefix(b"\xef\xbb\xbf")
-        files[name] = data
+    code = with_solutions(work.stage, work.files,
+                          lambda function: calls(function, CHANGED_CALL), work.folder)
+    for name, text in code.items():
+        if is_cpp(name) and encode(text) != course.get(name):
+            text = line_directive(1, work.folder / name) + text
+        files[name] = encode(text)
     return files
 
 
@@ -46,23 +62,26 @@ class Workshop:
     options: tuple[str, ...] = ()  # For CMake.
 
     @contextmanager
-    def built(self, program: str, learners: dict[Stage, Path]) -> Iterator[Path]:
+    def built(self, program: str, works: list[Work],
+              quiet: bool = False) -> Iterator[Path]:
         """Yields the program. Until then and meanwhile, other commands wait."""
         self.folder.mkdir(parents=True, exist_ok=True)
         tree = self.folder.resolve()
         with open(tree / "lock", "w") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
-            command = [str(ROOT / "tools/build.sh"), program, *self.options]
+            command = ["bash", str(ROOT / "tools/build.sh"), program, *self.options]
+            learners = {work.stage: _whole_stage(work) for work in works}
             for stage in STAGES:
                 copy = tree / "copies" / stage.name
-                if stage in learners:
-                    _update(copy, _with_learners_code(stage, learners[stage]))
-                else:
-                    _update(copy, files_in(stage.folder))
+                _update(copy, learners.get(stage) or files_in(stage.folder))
                 command.append(f"-DCOURSE_STAGE_DIR_{stage.number:02}={copy}")
             environment = os.environ | {"COURSE_BUILD_DIR": str(tree)}
-            if subprocess.run(command, env=environment).returncode != 0:
-                raise CourseError("that does not build; mend the first error above")
+            if quiet:
+                environment["LC_ALL"] = "C.UTF-8"  # The caller reads the errors.
+            build = subprocess.run(command, env=environment, errors="replace",
+                                   stderr=subprocess.PIPE if quiet else None)
+            if build.returncode != 0:
+                raise BuildError(build.stderr or "")
             yield tree / "bin" / program
 
     def with_course_paths(self, text: str) -> str:
