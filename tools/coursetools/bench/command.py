@@ -14,6 +14,7 @@ from coursetools.bench import classic, costs, document, everyday, install, loadg
 from coursetools.bench import processes, results, servers, stages, steps, tables
 from coursetools.bench import workloads
 from coursetools.bench.lab import Lab, Row, progress
+from coursetools.learner.mine import copy_of_my_server
 from coursetools.project import BUILD, ROOT, CourseError, NewParser, stage_number
 
 EXPERIMENTS: dict[str, Callable[[Lab], list[Row]]] = {
@@ -77,6 +78,8 @@ def add_parser(new_parser: NewParser) -> None:
         help="run the sweep, or the soak, with this WebBench and not with loadgen")
     add("--soak", type=count, nargs="?", const=SOAK_SECONDS, metavar="S",
         help=f"11,000 clients for a long time ({SOAK_SECONDS}), under LT and then ET")
+    add("--mine", action="store_true",
+        help="measure the server that is built on your own stages")
     add("--no-build", action="store_true", help="install and build nothing")
     add("--publish", action="store_true",
         help="store the results in docs/results, and render")
@@ -114,6 +117,9 @@ def command_line(options: argparse.Namespace) -> str:
 
 
 def prepare(options: argparse.Namespace) -> None:
+    if options.mine and (options.publish or options.no_build
+                         or options.stage is not None):
+        raise CourseError("--mine cannot go with --publish, --no-build or a stage")
     if options.webbench and not os.access(options.webbench, os.X_OK):
         raise CourseError(f"--webbench: {options.webbench} is not a program")
     if not options.no_build:
@@ -133,12 +139,15 @@ def run(options: argparse.Namespace) -> int:
         document.render(DOCS)
         return 0
     prepare(options)
+    folder = BUILD / ("results-mine" if options.mine else "results")
     measured = False
     with tempfile.TemporaryDirectory(prefix="bench-") as work:
         os.chmod(work, 0o755)  # Started by root, a peer serves as nobody.
         lab = Lab(Path(work), options.rounds, options.seconds, options.servers,
                   options.flags, options.clients, options.webbench, not options.no_build,
                   install.missing_peers())
+        if options.mine:
+            lab.server = copy_of_my_server(Path(work))
         if lab.missing and not lab.servers and options.stage is None:
             progress(f"measuring without {', '.join(lab.missing)}: not on this system")
         for name, kind, rows in measure(lab, options):
@@ -148,11 +157,11 @@ def run(options: argparse.Namespace) -> int:
             result = results.make(kind, rows, command_line(options), lab.commands)
             lab.commands = {}
             print(f"\n{tables.TABLES[kind](rows)}\n", flush=True)
-            results.save(result, BUILD / "results" / f"{name}.json")
+            results.save(result, folder / f"{name}.json")
             if options.publish:
                 results.save(result, DOCS / "results" / f"{name}.json")
                 document.render(DOCS)
     if not measured:
         raise CourseError("these options leave nothing to measure")
-    print(f"The results are in {BUILD / 'results'}.")
+    print(f"The results are in {folder}.")
     return 0

@@ -33,10 +33,13 @@ class Lab:
     webbench: Path | None = None
     may_build: bool = True
     missing: list[str] = field(default_factory=list)  # Peers that this system lacks.
+    server: Path | None = None  # A learner's, in place of the course's.
     commands: dict[str, str] = field(default_factory=dict)
     _built: set[str] = field(default_factory=set)
 
     def program(self, name: str) -> Path:
+        if name == "webserver" and self.server:
+            return self.server
         if self.may_build and name not in self._built:
             build(name)
             self._built.add(name)
