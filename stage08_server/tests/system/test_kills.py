@@ -14,9 +14,9 @@ from collections import Counter
 from contextlib import suppress
 from http.client import HTTPException
 
-from harness import Server, new_name, processes_using
+from harness import Server, new_name, processes_using, wait_until
 
-KILLS = int(os.environ.get("WEBSERVER_KILLS", 8))
+KILLS = int(os.environ.get("WEBSERVER_KILLS", 9))
 SEED = int(os.environ.get("WEBSERVER_KILL_SEED", 1))
 
 
@@ -56,15 +56,20 @@ def register_until_it_ends(server, acknowledged):
                 acknowledged.append(name)
 
 
-def start_and_kill(folder, delay, way, acknowledged):
+def start_and_kill(folder, delay, way, acknowledged, after_an_account):
     """Returns whether the server had begun to serve."""
+    before = len(acknowledged)
     server = Server(folder, wait=False,  # Even if this test runs under nohup:
                     preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_DFL))
     client = threading.Thread(target=register_until_it_ends, args=(server, acknowledged))
     client.start()
-    time.sleep(delay)
-    was_serving = "\n" in server.stdout
-    way(server)
+    try:
+        if after_an_account:
+            wait_until(lambda: len(acknowledged) > before, "an account is made")
+        time.sleep(delay)
+        was_serving = "\n" in server.stdout
+    finally:
+        way(server)
     server.wait()
     client.join()
     return was_serving
@@ -88,18 +93,20 @@ def test_server_comes_back_with_every_account_after_each_kill(tmp_path):
     chance, counts = random.Random(SEED), Counter()
     old_folder, old_accounts = tmp_path / "old", []
     # The kills are spread over a start and a little more, however fast this machine is.
+    # In a "busy" run, the delay counts from the first account that is made.
     length = {"first": start_and_check(old_folder, old_accounts),
-              "later": start_and_check(old_folder, old_accounts)}
+              "later": start_and_check(old_folder, old_accounts),
+              "busy": 0.1}
     slowest = 0
     for number in range(KILLS):
-        kind = "later" if number % 2 else "first"
-        folder = old_folder if kind == "later" else tmp_path / "new"
-        accounts = old_accounts if kind == "later" else []
+        kind = ["first", "later", "busy"][number % 3]
+        folder = tmp_path / "new" if kind == "first" else old_folder
+        accounts = [] if kind == "first" else old_accounts
         way, before = chance.choice(WAYS), len(accounts)
         delay = chance.uniform(0, 1.2 * length[kind] + 0.1)
-        print(f"kill {number}: {way.__name__}, {delay:.3f} s into a {kind} start")
+        print(f"kill {number}: {way.__name__}, {delay:.3f} s into a {kind} run")
 
-        was_serving = start_and_kill(folder, delay, way, accounts)
+        was_serving = start_and_kill(folder, delay, way, accounts, kind == "busy")
         counts[kind, "serving" if was_serving else "starting"] += 1
         counts["accounts acknowledged just before a kill"] += len(accounts) - before
         slowest = max(slowest, start_and_check(folder, accounts))
