@@ -38,6 +38,7 @@ function send(method, url, { headers = {}, file, signal } = {}) {
       if (request.status < 400) return resolve(request.responseText);
       // A proxy's refusal is not our error page, so it has no #reason.
       const reason = parseHtml(request.responseText).querySelector("#reason")?.textContent;
+      if (!reason && request.status >= 500) return fail("The server did not answer.");
       reject(new Failure(reason || `Refused with status ${request.status}.`, request.status));
     };
     if (signal) signal.onabort = () => request.abort();
