@@ -85,13 +85,14 @@ TEST_F(ConnectionRead, AResetFinishesTheConnection) {
   EXPECT_EQ(connection_.phase(), Phase::kFinished);
 }
 
-TEST_F(ConnectionRead, APausedConnectionWithInputReadsNoMore) {
-  client_.Send("x");
+TEST_F(ConnectionRead, APausedConnectionWithEnoughInputReadsNoMore) {
+  client_.Send(std::string(TcpConnection::kPausedInputLimit, 'x'));
   connection_.Read();
   connection_.Pause();
   client_.Send("x");
   connection_.Read();
-  EXPECT_EQ(Unprocessed(), 1u) << "ask WantsToRead() before reading";
+  EXPECT_EQ(Unprocessed(), TcpConnection::kPausedInputLimit)
+      << "ask WantsToRead() before reading";
 }
 
 TEST_F(ConnectionRead, NothingIsReadWhileTheOutputIsFull) {

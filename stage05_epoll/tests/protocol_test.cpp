@@ -79,6 +79,7 @@ TEST_P(ProtocolCalls, APausedProtocolLearnsThatTheInputHasEnded) {
   };
   Client client = Adopt(Ends::Tcp(), std::make_unique<Waiter>(journal_));
   ASSERT_TRUE(Echoes(client, "pause"));
+  client.Send("a later request\n");
   client.ShutdownWrite();
   EXPECT_EQ(client.ReadToEnd(), "ended\n");
 }

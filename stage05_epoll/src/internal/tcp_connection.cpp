@@ -16,8 +16,8 @@ TcpConnection::TcpConnection(UniqueFd socket, std::string peer,
 bool TcpConnection::WantsToRead() const {
   if (input_ended_) return false;
   if (phase_ == Phase::kLingering) return true;
-  // While paused we read once more, so that we notice a client that closes.
-  if (phase_ == Phase::kPaused) return input_.empty();
+  // While paused we read a little, so that we notice a client that closes.
+  if (phase_ == Phase::kPaused) return input_.readable() < kPausedInputLimit;
   // Not reading is our backpressure: the socket fills up, and TCP stops the client.
   return phase_ == Phase::kOpen && !has_backlog_ && !IsOutputFull();
 }

@@ -1,15 +1,13 @@
 """Clients that are slow, rude or many, and the end of the process."""
 
 import os
-import resource
-import select
 import signal
-import socket
 import time
 from contextlib import ExitStack, suppress
 
 import pytest
-from harness import PATIENCE, form_request, get_request, processes_using, wait_until
+from harness import PATIENCE, form_request, get_request, processes_using, run_check
+from harness import wait_until
 from harness.site import BIG
 
 HELLO = get_request("/hello.txt")
@@ -39,17 +37,10 @@ def test_client_that_stays_silent_at_first_is_accepted_and_served(start, mode):
         assert connection.ask(HELLO).status == 200
 
 
-def test_trickled_headers_are_cut_off_at_the_header_deadline(start, mode):
-    with start(*mode, "--no-db", "--header-timeout", 0.2).connect() as connection:
-        connection.send(b"GET / HTTP/1.1\r\nHost: ")
-        for _ in range(5 * 20):  # Well short of the default deadline.
-            if select.select([connection.socket], [], [], 0.05)[0]:
-                break
-            connection.send(b"a")
-        else:
-            pytest.fail("each byte must not extend the deadline")
-        with suppress(ConnectionResetError):
-            assert connection.read_until_closed()[:12] in (b"", b"HTTP/1.1 408")
+def test_trickled_headers_are_cut_off_at_the_header_deadline(start, mode, root):
+    server = start(*mode, "--no-db", "--header-timeout", 0.2)
+    last_words = run_check("dripped-head", server, root, may_reset=True).value
+    assert last_words[:12] in (b"", b"HTTP/1.1 408")
 
 
 def test_keep_alive_max_closes_after_that_many_requests(start, mode):
@@ -59,17 +50,10 @@ def test_keep_alive_max_closes_after_that_many_requests(start, mode):
         assert connection.read_until_closed() == b""
 
 
-def test_client_that_never_reads_is_no_longer_read_from(start, mode):
+def test_client_that_never_reads_is_no_longer_read_from(start, mode, root):
     server = start(*mode, "--no-db")
-    before = server.memory()
-    batch = get_request("/medium.bin") * 1000
-    with server.connect() as connection:
-        connection.socket.settimeout(0.3)
-        with pytest.raises(socket.timeout):
-            for _ in range(2000):  # 90 MB of requests, for 200 GB of replies.
-                connection.send(batch)
-        assert server.get("/hello.txt").status == 200
-        assert server.sanitized or server.memory() - before < 8 << 20
+    growth = run_check("never-reads", server, root).value
+    assert server.sanitized or growth < 8 << 20
 
 
 def test_abandoned_downloads_leak_no_descriptor_or_mapping(start, mode, root):
@@ -79,48 +63,24 @@ def test_abandoned_downloads_leak_no_descriptor_or_mapping(start, mode, root):
         return sum(name.startswith("socket:") for name in server.descriptors())
 
     before = sockets()
-    for leave in ["close", "reset"] * 5:
-        connection = server.connect()
-        start_download(connection)
-        getattr(connection, leave)()
+    run_check("descriptors-after-aborts", server, root)
     wait_until(lambda: sockets() == before, "the sockets are closed")
-    wait_until(lambda: not server.holds(root / "big.bin"), "the file is released")
+    wait_until(lambda: not server.holds(f"{root}/checks/"), "the file is released")
     assert server.get("/hello.txt").status == 200
 
 
-def test_server_out_of_descriptors_pauses_and_then_recovers(start, mode):
+@pytest.mark.parametrize("name", ["rests-without-descriptors", "recovers-descriptors"])
+def test_server_out_of_descriptors_pauses_and_then_recovers(start, mode, root, name):
     server = start(*mode, "--no-db")
     # UBSan needs a descriptor of its own the first time that it checks each type.
     server.get("/hello.txt")
     server.wait_for_log("/hello.txt")
-    limit = len(server.descriptors()) + 10
-    resource.prlimit(server.pid, resource.RLIMIT_NOFILE, (limit, limit))
-    with ExitStack() as stack:
-        for _ in range(30):
-            stack.enter_context(server.connect())
-        wait_until(lambda: len(server.descriptors()) >= limit - 1, "none are left")
-        before = server.cpu_seconds()
-        time.sleep(0.4)
-        assert server.cpu_seconds() - before < 0.15, "the server must not spin"
-
-    def serves():
-        with suppress(ConnectionError):
-            return server.get("/hello.txt").status == 200
-
-    wait_until(serves, "the server recovers")
+    left = run_check(name, server, root, may_reset=True).value
+    assert left <= 1, "the check must have used up the descriptors"
 
 
-def test_thousand_connects_at_once_are_all_accepted(server):
-    with ExitStack() as stack:
-        # While the server is paused, a connect that overflowed the backlog never ends.
-        server.process.send_signal(signal.SIGSTOP)
-        try:
-            connections = [stack.enter_context(server.connect()) for _ in range(1000)]
-        finally:
-            server.process.send_signal(signal.SIGCONT)
-        for connection in connections:
-            connection.send(HELLO)
-        assert all(c.read_reply().body == b"hello\n" for c in connections)
+def test_thousand_connects_at_once_are_all_accepted(server, root):
+    assert run_check("burst", server, root).statuses == [200] * 1000
 
 
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM], ids=["INT", "TERM"])

@@ -17,6 +17,7 @@ class TcpConnection : public Connection {
   // After this many bytes in one turn, the other connections get their turns first.
   static constexpr size_t kReadBudget = 256 * 1024;
   static constexpr size_t kWriteBudget = 1024 * 1024;
+  static constexpr size_t kPausedInputLimit = 16 * 1024;
 
   // `socket` must be non-blocking, and `options` must outlive the connection.
   TcpConnection(UniqueFd socket, std::string peer, std::unique_ptr<Protocol> protocol,
