@@ -141,7 +141,8 @@ async function uploadAll(files, signal) {
       // After these, the remaining files would all fail in the same way.
       if (signal.aborted || failure.status === 403 || failure.status === 409) {
         const left = files.length - index - 1;
-        if (left > 0) showError(`${left} more ${left > 1 ? "files were" : "file was"} not sent.`);
+        if (left === 1) showError("1 more file was not sent.");
+        if (left > 1) showError(`${left} more files were not sent.`);
         break;
       }
     }
@@ -152,9 +153,10 @@ async function uploadAll(files, signal) {
 // Reports each chosen file that is too large, and returns the others.
 function checkSizes() {
   clearMessages();
+  const limit = find("#max-upload").textContent;
   return [...chooser.files].filter((file) => {
     const fits = file.size <= Number(form.dataset.maxBytes);
-    if (!fits) showError(`${file.name}: A file may be at most ${find("#max-upload").textContent}.`);
+    if (!fits) showError(`${file.name}: A file may be at most ${limit}.`);
     return fits;
   });
 }
@@ -170,7 +172,8 @@ form.addEventListener("submit", async (event) => {
   showSending(true);
   const stored = await uploadAll(checkSizes(), cancel.signal);
   if (stored.length > 0) {
-    showStatus(chosen > 1 ? `Uploaded ${stored.length} of ${chosen} files.` : `Uploaded ${stored[0]}.`);
+    const what = chosen > 1 ? `${stored.length} of ${chosen} files` : stored[0];
+    showStatus(`Uploaded ${what}.`);
   }
   showSending(false);
   await refresh();

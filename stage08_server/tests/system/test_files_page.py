@@ -76,7 +76,8 @@ def message(member, selector):
 
 def warns_before_leaving(member):
     # WebDriver accepts the browser's own warning unseen, so send the event ourselves.
-    return member.run("return !dispatchEvent(new Event('beforeunload', {cancelable: true}))")
+    return member.run("const event = new Event('beforeunload', {cancelable: true});"
+                      "return !dispatchEvent(event)")
 
 
 @contextmanager
@@ -147,7 +148,7 @@ def test_an_upload_shows_progress_warns_before_leaving_and_can_be_cancelled(memb
         start_upload(member, *(make_file(tmp_path / f"{i + 1}.bin", size)
                                for i, size in enumerate(sizes)))
         wait_until(lambda: member.find("#current").text == "Sending 2 of 5: 2.bin"
-                   and member.find("#percent").text != "0%", "the second file is under way")
+                   and member.find("#percent").text != "0%", "file 2 is being sent")
         assert 0 < int(member.find("#percent").text.removesuffix("%")) < 100
         assert 0 < member.find("progress").get_property("value") < 1
         assert member.find("progress").is_displayed() and warns_before_leaving(member)

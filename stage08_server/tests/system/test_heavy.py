@@ -104,6 +104,16 @@ def test_disk_filled_by_uploads_leaves_room_to_run_and_to_restart(small_disk, st
     assert user.put("/files/a", BIG[:MIB]).status == 201
 
 
+def test_empty_uploads_leave_the_database_room_for_new_files(small_disk, start):
+    run("mount", "-o", "remount,size=400m,nr_inodes=800", small_disk)
+    with start(data_dir=small_disk) as server:
+        user = server.client().sign_up()
+        replies = (user.put(f"/files/{i}", b"") for i in itertools.count())
+        assert next(reply for reply in replies if reply.status != 201).status == 507
+        assert os.statvfs(small_disk).f_favail > 100
+    start(data_dir=small_disk).client().sign_up()
+
+
 @pytest.mark.parametrize("flags", [[], ["--log-queue", 0]], ids=["async", "sync"])
 def test_log_on_a_full_disk_warns_once_and_serving_goes_on(small_disk, start, flags):
     server = start("--no-db", "--log-dir", small_disk, *flags)

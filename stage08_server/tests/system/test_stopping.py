@@ -12,13 +12,16 @@ from contextlib import ExitStack, contextmanager, suppress
 import pytest
 from harness import PATIENCE, Client, Connection, form_request, program, wait_until
 
+# The tests themselves may run under nohup, or in the background of a shell.
+DEFAULT_SIGNALS = ["env", "--default-signal=HUP,INT"]
+
 
 @contextmanager
-def in_terminal(data_dir, *flags, prefix=()):
-    """Runs the server on a real terminal. Gives the process, its port and the terminal."""
+def in_terminal(data_dir, *flags, prefix=DEFAULT_SIGNALS):
+    """Runs the server on a real terminal. Gives its process, port and terminal."""
     ours, theirs = pty.openpty()
-    command = ["setsid", "--ctty", *prefix, program(), "--port", 0, "--data-dir", data_dir,
-               *flags]
+    command = ["setsid", "--ctty", *prefix, program(), "--port", 0,
+               "--data-dir", data_dir, *flags]
     with open(ours, "r+b", buffering=0) as terminal, open(theirs, "rb"), subprocess.Popen(
             list(map(str, command)), stdin=theirs, stdout=theirs, stderr=theirs,
             cwd=data_dir) as process:
@@ -34,10 +37,6 @@ def in_terminal(data_dir, *flags, prefix=()):
             yield process, int(wait_until(url, "the server prints its URL")[1]), terminal
         finally:
             process.kill()
-
-
-# The tests themselves may run under nohup, or in the background of a shell.
-DEFAULT_SIGNALS = ["env", "--default-signal=HUP,INT"]
 
 
 def log_of(data_dir):
@@ -58,7 +57,7 @@ def start_a_request(port):
 
 
 def test_closing_the_terminal_stops_gracefully_and_loses_no_log_line(tmp_path):
-    with in_terminal(tmp_path, prefix=DEFAULT_SIGNALS) as (process, port, terminal):
+    with in_terminal(tmp_path) as (process, port, terminal):
         Client(port).sign_up()
         with start_a_request(port) as unfinished, Connection(port) as busy:
             for number in range(500):
@@ -84,7 +83,7 @@ def test_under_nohup_the_server_outlives_its_terminal(tmp_path):
 
 def test_a_second_ctrl_c_does_not_wait_for_the_grace(tmp_path):
     flags = "--no-db", "--shutdown-grace", 1000, "--header-timeout", 0
-    with in_terminal(tmp_path, *flags, prefix=DEFAULT_SIGNALS) as (process, port, terminal):
+    with in_terminal(tmp_path, *flags) as (process, port, terminal):
         with start_a_request(port):
             terminal.write(b"\x03")
             wait_until_stopping(port)

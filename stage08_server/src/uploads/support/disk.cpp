@@ -3,7 +3,9 @@
 #include <fcntl.h>
 #include <sys/file.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 
+#include <algorithm>
 #include <chrono>
 
 #include "http/http_error.h"
@@ -18,6 +20,16 @@ namespace {
 
 constexpr const char* kNoRoom = "The server's disk does not have room for this file.";
 
+// Most disks also limit the number of files, and many tiny uploads reach that limit
+// first.
+bool HasFewInodesLeft(const fs::path& folder) {
+  constexpr uint64_t kLargestReserve = 4096;
+  struct statvfs disk {};
+  if (statvfs(folder.c_str(), &disk) != 0) return false;
+  // With no limit, f_files is 0, and so is the reserve.
+  return disk.f_favail < std::min<uint64_t>(disk.f_files / 4, kLargestReserve);
+}
+
 }  // namespace
 
 ssize_t CheckWrite(ssize_t result, const char* what) {
@@ -27,7 +39,9 @@ ssize_t CheckWrite(ssize_t result, const char* what) {
 }
 
 void RequireRoom(const fs::path& folder, uint64_t bytes) {
-  if (IsDiskNearlyFull(folder, bytes)) throw HttpError(507, kNoRoom);
+  if (IsDiskNearlyFull(folder, bytes) || HasFewInodesLeft(folder)) {
+    throw HttpError(507, kNoRoom);
+  }
 }
 
 UniqueFd OpenFolder(const fs::path& folder) {
