@@ -3,6 +3,7 @@
 import os
 import re
 import subprocess
+import sys
 
 import released_folders
 from conftest import REPOSITORY
@@ -36,6 +37,10 @@ def test_the_project_has_the_learners_passing_tasks_and_says_so(learner):
     assert "SlideToFront" in (project / source).read_text()
     for data in files_in(project).values():
         assert b"Unwritten(" not in data and bytes(REPOSITORY) not in data
+
+    # The end-to-end tests import nothing that was left behind.
+    run(project, "env", "--unset=PYTHONPATH", sys.executable, "-m", "pytest",
+        "--collect-only", "stage08_server/tests/e2e")
 
     # The whole project takes minutes, and differs from the course only in this stage.
     whole = os.environ.get("COURSE_BUILD_EXPORT")

@@ -36,7 +36,7 @@ class Token:
 
 def _directive(text: str) -> tuple[str, str]:
     """("include", "<vector>") for #include <vector>, and two empty words for code."""
-    match = _DIRECTIVE.match(text)
+    match = text.startswith("#") and _DIRECTIVE.match(text)
     return (match[1], match[2]) if match else ("", "")
 
 

@@ -54,7 +54,7 @@ class Exercise:
     folder: Path
     given: Files
     handed_over: frozenset[Path]  # The files that a new folder has.
-    hunt_test: str = ""  # In a hunt, the test that shows the symptom.
+    is_hunt: bool = False
 
     def make_folder(self) -> bool:
         """Returns False if it exists."""

@@ -29,7 +29,7 @@ class Hunt:
     def exercise(self) -> Exercise:
         """The folder has the whole stage, or it would show where the mistake is."""
         given = self.planted()
-        return Exercise(self.stage, self.folder, given, frozenset(given), self.test)
+        return Exercise(self.stage, self.folder, given, frozenset(given), is_hunt=True)
 
 
 def _read(stage: Stage, path: Path) -> Hunt:

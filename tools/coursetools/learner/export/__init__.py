@@ -18,6 +18,10 @@ from coursetools.stages import CODE_FOLDERS, STAGES, files_in, shown
 SHARED_FILES = ["CMakeLists.txt", "LICENSE", ".clang-format", ".clangd",
                 ".vscode/compile_flags.txt", "tools/setup.sh"]
 SHARED_FOLDERS = ["tools/cmake", "tools/loadgen"]
+# The end-to-end tests use the grader's client and checks.
+SHARED_FOLDERS += ["tools/coursetools/grade", "tools/coursetools/bench"]
+SHARED_FILES += [f"tools/coursetools/{module}.py"
+                 for module in ("__init__", "project", "spelling", "stages")]
 # These parts of a stage belong to the book, or need the course's tools.
 LEFT_OUT = ["README.md", "bugs", "tests/mistakes", "tests/system"]
 SCAFFOLDING = re.compile(r'(?m)^#include "unwritten.h"\n\n?|^\s*// Read docs/.*\n')

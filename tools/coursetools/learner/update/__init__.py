@@ -60,7 +60,7 @@ def _update(exercise: Exercise) -> bool:
         raise CourseError(f"{shown(folder)}/{error}. Mend that and try again; "
                           "nothing was changed") from None
     rules = {rename(name, versions.renamed): rule
-             for name, rule in changes.changed_rules.items() if not exercise.hunt_test}
+             for name, rule in changes.changed_rules.items() if not exercise.is_hunt}
     merge, set_aside = merge_that_works(exercise, versions, rules)
     files = merge.folder_files(exercise.handed_over)
     remarks = _remarks(exercise, merge, rules, set_aside)
@@ -94,8 +94,10 @@ def _remarks(exercise: Exercise, merge: Merge, rules: dict[str, str],
     for name in dict.fromkeys(merge.left_behind):
         reason = rules.get(name, "The course has rewritten or removed it.")
         remarks.append(f"Your version of {name} is only in that copy. {reason}")
+    if remarks and exercise.is_hunt:
+        remarks.append("If your fix was there, please make it again in today's code.")
     for name, reason in set_aside.items():
-        if name not in tasks and name not in merge.left_behind:
+        if name not in tasks and name in merge.carried:
             remarks.append(f"{name} is disabled. {reason}")
     for name in rules:
         if name in tasks and name in merge.carried and name not in set_aside:
@@ -105,11 +107,11 @@ def _remarks(exercise: Exercise, merge: Merge, rules: dict[str, str],
 
 
 def _loses_the_fix(exercise: Exercise, files: Files) -> bool:
-    if not exercise.hunt_test or not passed_in(exercise.folder):
+    if not exercise.is_hunt or not passed_in(exercise.folder):
         return False
     work = Work(exercise.stage, exercise.folder, files)
     try:
         with tests_on(work, quiet=True) as tests:
-            return bool(tests.run(exercise.hunt_test).problem)
+            return bool(tests.run("*", slack=3).problem)
     except BuildError:
         return True

@@ -210,11 +210,13 @@ class Merge:
             wanted = not is_given or not new and self._is_missed(theirs)
             return [self._in_class(theirs, owner)] if owner and wanted else []
 
-        home = versions.file_today(file)
         users = [place for user, places in self._places.items() for place in places
                  if self._learners.file_of[user] == file and user.start > theirs.start
                  and not place.access
                  and (not theirs.name or theirs.short_name in self._needs[user])]
+        if new and not users:
+            return []
+        home = versions.file_today(file)
         if self._is_local(theirs):
             files = {place.file for place in users}
             if new:  # It is needed only where its users have moved away from it.
@@ -241,18 +243,18 @@ class Merge:
     def _is_missed(self, removed: Declaration) -> bool:
         """Whether the learner's code uses a helper that the course no longer has.
 
-        A data member is not brought back, since nothing would keep it up to date.
+        A data member is not brought back, since nothing would keep it up to date. Nor
+        is a name that is still declared somewhere: it may have moved to a base class.
         """
-        name = self._versions.moved_name(removed)
-        if _is_data_member(removed) or name in self._new.names:
+        if _is_data_member(removed) or removed.short_name in self._new.short_names:
             return False
         return any(removed.short_name in self._needs[user] for user in self._places
                    if user.short_name != removed.short_name)
 
     def _followers(self, theirs: Declaration) -> list[Declaration]:
         """Today's versions of what follows it in the learner's file."""
-        later = [self._versions.today(other) for other in self._learners.all
-                 if other.source is theirs.source and other.start > theirs.start]
+        in_file = self._learners.of(self._learners.file_of[theirs])
+        later = map(self._versions.today, in_file[in_file.index(theirs) + 1:])
         return [new for new in later if new and new.name and new.kind != "include"]
 
     def _in_class(self, member: Declaration, owner: Declaration) -> Place:

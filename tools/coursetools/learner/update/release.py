@@ -32,7 +32,7 @@ def _phrases(files: Files) -> set[tuple[Path, tuple[str, ...]]]:
 
 def guess_record(exercise: Exercise, learners: Files) -> Record:
     """A newer folder loses its record if it is copied without its hidden files."""
-    name = f"bugs/{exercise.folder.name}" if exercise.hunt_test else exercise.stage.name
+    name = f"bugs/{exercise.folder.name}" if exercise.is_hunt else exercise.stage.name
     released = files_in_archive(ARCHIVE, Path(name))
     theirs = _phrases(learners)
     if len(theirs & _phrases(exercise.given)) > len(theirs & _phrases(released)):

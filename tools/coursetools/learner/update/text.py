@@ -9,10 +9,11 @@ from coursetools.learner.cpp import Declaration, Token, splice, tokens_of, words
 def rename(source: str, names: dict[str, str]) -> str:
     """Replaces whole names, which may be qualified. Strings and std:: names stay."""
     tokens, words = tokens_of(source), words_of(source)
-    patterns = sorted(((words_of(old), new) for old, new in names.items()),
+    patterns = sorted(((words_of(old), new) for old, new in names.items()
+                       if words_of(old)[0] in source),
                       key=lambda pattern: -len(pattern[0]))
     edits, i = [], 0
-    while i < len(tokens):
+    while patterns and i < len(tokens):
         length = 1
         if words[i].startswith("#define"):
             start, end = tokens[i].start + 1, tokens[i].end  # After the #.

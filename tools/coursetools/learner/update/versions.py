@@ -31,17 +31,19 @@ class Version:
     def __init__(self, files: Files, renamed: dict[str, str]) -> None:
         self.files = {name: rename(text, renamed) if is_cpp(name) else text
                       for name, text in files.items()}
-        self.file_of: dict[Declaration, Path] = {}
+        self._in_file: dict[Path, list[Declaration]] = {}
         for name in filter(is_cpp, files):
             try:
-                self.file_of |= dict.fromkeys(declarations(self.files[name]), name)
+                self._in_file[name] = declarations(self.files[name])
             except UnbalancedError as error:
                 raise UnbalancedError(f"{name}, {error}") from None
+        self.file_of = {found: name for name in self._in_file for found in self.of(name)}
         self.all = list(self.file_of)
         self.names = {declaration.name for declaration in self.all}
+        self.short_names = {declaration.short_name for declaration in self.all}
 
     def of(self, file: Path) -> list[Declaration]:
-        return [found for found in self.all if self.file_of[found] == file]
+        return self._in_file.get(file, [])
 
 
 def _pair(left: Iterable[Declaration], right: Iterable[Declaration],
@@ -85,7 +87,8 @@ class Versions:
                        if _class_of(before)
                        and _class_of(now) not in ("", _class_of(before))}
         self.learners = Version(learners, self.renamed)
-        self.learners = Version(learners, self.renamed | self._learners_renames())
+        if more := self._learners_renames():
+            self.learners = Version(learners, self.renamed | more)
         self.added_files = [file for file in learners if file not in old]
 
         self.origin: Pairs = {}  # From the learner's to the old.
