@@ -16,7 +16,7 @@
 #include "log/logger.h"
 #include "server/accounts/account_routes.h"
 #include "server/accounts/schema.h"
-#include "server/pages/layout.h"
+#include "server/support/pages/layout.h"
 #include "sqlpool/private_database.h"
 #include "sqlpool/sql_pool.h"
 #include "threadpool/thread_pool.h"

@@ -1,6 +1,5 @@
 #include "server/app.h"
 
-#include "http/http_error.h"
 #include "server/accounts/account_routes.h"
 #include "server/support/start_up.h"
 
@@ -27,12 +26,7 @@ ThreadPool& App::AddPool(size_t workers, size_t queue_size) {
 }
 
 Route& App::RequireLogin(Route& route) {
-  return route.AddBlockingCheck(io_pool(), [&users = accounts()](Request& request) {
-    const std::optional<User> user = UserOf(request, users);
-    if (!user) throw HttpError(403, "Log in first.");
-    request.Attach(*user);
-    return std::nullopt;
-  });
+  return route.AddBlockingCheck(io_pool(), NeedsLogin(accounts()));
 }
 
 }  // namespace web

@@ -5,7 +5,7 @@
 #include "epoll/process.h"
 #include "http/http_session.h"
 #include "log/logger.h"
-#include "server/support/bundled_site.h"
+#include "server/support/pages/bundled_site.h"
 #include "server/uploads/support/upload_routes.h"
 
 namespace web {

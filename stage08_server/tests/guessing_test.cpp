@@ -1,11 +1,13 @@
 // What makes guessing slow: password hashes, tokens and the throttle.
 #include <gmock/gmock.h>
+#include <sodium.h>
 
 #include <atomic>
 #include <thread>
 
 #include "server/accounts/login_throttle.h"
 #include "server/accounts/secrets.h"
+#include "short_of_memory.h"
 
 namespace web {
 namespace {
@@ -39,10 +41,37 @@ TEST(Passwords, EveryByteCountsEvenAfterANul) {
   EXPECT_FALSE(PasswordMatches(start + "2", hash));
 }
 
+// A hash of "password" that is much cheaper than ours.
+std::string CheapHash() {
+  char hash[crypto_pwhash_STRBYTES];
+  EXPECT_GE(sodium_init(), 0);
+  EXPECT_EQ(
+      crypto_pwhash_str_alg(hash, "password", 8, 1, 8192, crypto_pwhash_ALG_ARGON2ID13),
+      0);
+  return hash;
+}
+
+TEST(Passwords, AHashIsCheckedAtItsOwnCostAndNotAtTodays) {
+  EXPECT_TRUE(PasswordMatches("password", CheapHash()));
+}
+
 TEST(Passwords, ADamagedHashMatchesNothing) {
-  for (const char* hash : {"", "password", "$argon2id$"}) {
-    EXPECT_FALSE(PasswordMatches("password", hash)) << hash;
+  const std::string hash = CheapHash();
+  for (size_t at = 0; at < hash.size(); ++at) {
+    EXPECT_FALSE(PasswordMatches("password", hash.substr(0, at))) << at;
+    std::string changed = hash;
+    changed[at] = hash[at] == '0' ? '4' : '0';
+    EXPECT_FALSE(PasswordMatches("password", changed)) << changed;
   }
+  EXPECT_FALSE(PasswordMatches("password", "password"));
+}
+
+TEST(Passwords, ALackOfMemoryThrowsAndIsNotAWrongPassword) {
+  const std::string hash = HashPassword("correct horse");
+  const ShortOfMemory shortage;
+  EXPECT_THROW(HashPassword("correct horse"), std::bad_alloc);
+  EXPECT_THROW(PasswordMatches("correct horse", hash), std::bad_alloc)
+      << "use crypto_pwhash(): crypto_pwhash_str_verify() hides a lack of memory";
 }
 
 TEST(Tokens, Are128RandomBits) {

@@ -2,7 +2,7 @@
 #include <gmock/gmock.h>
 
 #include "server/accounts/support/names.h"
-#include "server/pages/layout.h"
+#include "server/support/pages/layout.h"
 
 namespace web {
 namespace {
@@ -17,20 +17,18 @@ std::string Times(int count, const std::string& text) {
   return result;
 }
 
-std::string KeyOf(std::string_view typed) { return UserName::Parse(typed).value().key; }
-
 TEST(Names, AreShownAsTypedWithoutTheSpacesAround) {
   EXPECT_EQ(UserName::Parse("\u3000 Mary  Ann\u00a0 ").value().shown, "Mary  Ann");
 }
 
 TEST(Names, ThatLookTheSameHaveOneKey) {
   for (const char* typed : {"Alice", " alice ", "ＡＬＩＣＥ", "ali\u200bce"}) {
-    EXPECT_EQ(KeyOf(typed), "alice") << typed;
+    EXPECT_EQ(NameKey(typed), "alice") << typed;
   }
-  EXPECT_EQ(KeyOf("\u00c9"), KeyOf("e\u0301"));
+  EXPECT_EQ(NameKey("\u00c9"), NameKey("e\u0301"));
 }
 
-TEST(Names, AnAccentMakesAnotherName) { EXPECT_NE(KeyOf("\u00e9"), KeyOf("e")); }
+TEST(Names, AnAccentMakesAnotherName) { EXPECT_NE(NameKey("\u00e9"), NameKey("e")); }
 
 TEST(Names, Have1To32CharactersOfAnySize) {
   for (const char* character : {"a", "中", "😀", "e\u0301"}) {
@@ -59,12 +57,19 @@ TEST(Names, HaveNoCharacterThatControlsOrReorders) {
   }
 }
 
-TEST(Names, ComposingLeavesInvalidUtf8Alone) {
+TEST(Names, ANewOneHasOnlyCodePointsThatUnicodeHasAssigned) {
+  for (const char* typed : {"a\U00040000", "\U000dfffd", "a\ufdd0b"}) {
+    EXPECT_FALSE(UserName::Parse(typed)) << typed;
+    EXPECT_EQ(NameKey(typed), typed) << "an old account with this name needs its key";
+  }
+}
+
+TEST(Names, NormalizingLeavesInvalidUtf8Alone) {
   EXPECT_EQ(NormalizeNfc("a\xff"), "a\xff");
 }
 
-TEST(Names, ComposingLeavesLongTextAloneSinceItWouldTakeQuadraticTime) {
-  const std::string start(1021, 'x');
+TEST(Names, NormalizingLeavesLongTextAloneSinceItWouldTakeQuadraticTime) {
+  const std::string start(4093, 'x');
   EXPECT_EQ(NormalizeNfc(start + "e\u0301"), start + "\u00e9");
   EXPECT_EQ(NormalizeNfc(start + "xe\u0301"), start + "xe\u0301");
 }

@@ -30,7 +30,7 @@ function(course_pages target name)
 // Made by course_pages() from the files in pages/. Edit those, and not this.
 #pragma once
 
-#include "server/pages/markup.h"
+#include "server/support/pages/markup.h"
 
 namespace web::@name@_pages {
 @constants@}

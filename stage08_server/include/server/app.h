@@ -8,8 +8,8 @@
 #include <list>
 
 #include "http/http_site.h"
-#include "server/pages/layout.h"
 #include "server/support/database.h"
+#include "server/support/pages/layout.h"
 
 namespace web {
 

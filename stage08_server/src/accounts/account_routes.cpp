@@ -1,107 +1,94 @@
 #include "server/accounts/account_routes.h"
 
-#include <fmt/core.h>
+#include <exception>
+#include <string>
 
 #include "http/http_error.h"
-#include "server/accounts/support/names.h"
-#include "server_pages.h"
+#include "server/accounts/support/account_pages.h"
+#include "server/accounts/support/login_cookie.h"
 
 namespace web {
 
 namespace {
 
-constexpr std::string_view kCookie = "session";
-
-struct FormPage {
-  std::string_view title;
-  PageFile source;
-};
-constexpr FormPage kRegister = {"Register", server_pages::kRegisterHtml};
-constexpr FormPage kLogin = {"Log in", server_pages::kLoginHtml};
-
-Response ShowForm(const Layout& layout, const FormPage& page, std::string_view name = "",
-                  const char* error = "", int status = 200) {
-  if (!IsPrintable(name)) name = "";
-  Response response = layout.Page(
-      page.title, Markup::Fill(page.source, {{"username", name}, {"error", error}}),
-      status);
-  if (status == 429) {
-    response.Add("Retry-After", std::to_string(LoginThrottle::kWindow.count()));
-  }
-  return response;
-}
-
-// 303 has the browser follow with a GET, so that reloading does not post again.
-Response SeeOther(std::string_view location) {
-  return Response::Redirect(303, location).Add("Cache-Control", "no-store");
-}
-
-// An empty token deletes the cookie. HttpOnly hides it from scripts, and SameSite keeps
-// it out of other sites' posts.
-Response WithCookie(Response response, std::string_view token, bool secure) {
-  const int64_t lifetime = token.empty() ? 0 : Accounts::kLoginLifetime.count();
-  return response.Add("Set-Cookie",
-                      fmt::format("{}={}; Path=/; Max-Age={}; HttpOnly; SameSite=Lax{}",
-                                  kCookie, token, lifetime, secure ? "; Secure" : ""));
-}
-
-// `attempt` returns a token or throws HttpError, as Register() and LogIn() do.
-Response Submit(const Layout& layout, const Request& request, const FormPage& page,
-                bool secure, const std::function<std::string(Form&)>& attempt) {
-  Form form = request.ReadForm();
+// A failed Register() can still mean that the user has the account: a double-click sends
+// the form twice, and the reply to a COMMIT can be lost. Logging in finds that out.
+std::string RegisterOrLogIn(Accounts& accounts, const Attempt& attempt) {
+  std::exception_ptr failure;
   try {
-    return WithCookie(SeeOther("/welcome"), attempt(form), secure);
-  } catch (const HttpError& error) {
-    return ShowForm(layout, page, form["username"], error.what(), error.status());
+    return accounts.Register(attempt.name, attempt.password);
+  } catch (const AccountError& error) {
+    if (error.reason != AccountError::kNameTaken || !attempt.is_from_browser) throw;
+    failure = std::current_exception();
+  } catch (const SqlError&) {
+    failure = std::current_exception();
+  }
+  try {
+    return accounts.LogIn(attempt.name, attempt.password, attempt.client);
+  } catch (const AccountError&) {
+    std::rethrow_exception(failure);
   }
 }
 
 }  // namespace
 
-std::optional<User> UserOf(const Request& request, Accounts& accounts) {
-  const std::optional<std::string> token = request.Cookie(kCookie);
-  return token ? accounts.FindUser(*token) : std::nullopt;
+void AddAccountRoutes(Router& router, Layout& layout, Accounts& accounts,
+                      ThreadPool& hashing_pool, ThreadPool& io_pool,
+                      bool secure_cookies) {
+  const auto logged_in = [&, secure_cookies](const Attempt& attempt,
+                                             std::string_view token) {
+    // This is a job of its own, so the login neither waits for it nor fails with it.
+    io_pool.TrySubmit([&accounts] { accounts.DeleteSomeExpiredLogins(); });
+    return WithLoginCookie(SeeOther(attempt.next_page), token, secure_cookies);
+  };
+  AccountForms forms(router, layout, hashing_pool);
+  forms.Add(kRegisterForm, [&accounts, logged_in](const Attempt& attempt) {
+    return logged_in(attempt, RegisterOrLogIn(accounts, attempt));
+  });
+  forms.Add(kLoginForm, [&accounts, logged_in](const Attempt& attempt) {
+    return logged_in(attempt,
+                     accounts.LogIn(attempt.name, attempt.password, attempt.client));
+  });
+
+  router.AddBlocking("GET", "/welcome", io_pool, [&](const Request& request) {
+    const std::optional<User> user = UserOf(request, accounts);
+    return user ? WelcomePage(layout, *user) : SeeOther("/login");
+  });
+
+  layout.AddLoginState();  // Its script asks for this route.
+  router.AddBlocking("GET", "/_/account", io_pool, [&](const Request& request) {
+    return LoginState(UserOf(request, accounts));
+  });
+
+  const auto log_out = [&, secure_cookies](const Request& request) {
+    try {
+      for (const std::string& token : LoginTokens(request)) accounts.LogOut(token);
+    } catch (const SqlError& error) {
+      throw DatabaseFailure(error);
+    }
+    return WithLoginCookie(SeeOther("/"), "", secure_cookies);
+  };
+  router.AddBlocking("POST", "/logout", io_pool, log_out).IgnoreBody();
 }
 
-void AddAccountRoutes(Router& router, Layout& layout, Accounts& accounts,
-                      ThreadPool& hashing, ThreadPool& waiting, bool secure_cookies) {
-  router.Add("GET", "/register",
-             [&](const Request&) { return ShowForm(layout, kRegister); });
-  router.AddBlocking(
-      "POST", "/register", hashing, [&, secure_cookies](const Request& post) {
-        return Submit(layout, post, kRegister, secure_cookies, [&](Form& form) {
-          return accounts.Register(form["username"], form["password"]);
-        });
-      });
+std::optional<User> UserOf(const Request& request, Accounts& accounts) try {
+  for (const std::string& token : LoginTokens(request)) {
+    if (std::optional<User> user = accounts.FindUser(token)) return user;
+  }
+  return std::nullopt;
+} catch (const SqlError& error) {
+  throw DatabaseFailure(error);
+}
 
-  router.Add("GET", "/login", [&](const Request&) { return ShowForm(layout, kLogin); });
-  router.AddBlocking("POST", "/login", hashing, [&, secure_cookies](const Request& post) {
-    return Submit(layout, post, kLogin, secure_cookies, [&](Form& form) {
-      return accounts.LogIn(form["username"], form["password"], post.client);
-    });
-  });
-
-  router.AddBlocking("GET", "/welcome", waiting, [&](const Request& request) {
-    const std::optional<User> user = UserOf(request, accounts);
-    if (!user) return SeeOther("/login");
-    return layout.Page("Welcome",
-                       Markup::Fill(server_pages::kWelcomeHtml,
-                                    {{"name", user->name}, {"cards", layout.cards()}}));
-  });
-
-  layout.AddLoginState();
-  router.AddBlocking("GET", "/_/account", waiting, [&](const Request& request) {
-    const std::optional<User> user = UserOf(request, accounts);
-    const Markup state =
-        user ? Markup::Fill(server_pages::kNavLoggedInHtml, {{"name", user->name}})
-             : Markup::Fill(server_pages::kNavLoggedOutHtml);
-    return Response::Html(state.html()).Add("Cache-Control", "no-store");
-  });
-
-  router.AddBlocking("POST", "/logout", waiting, [=, &accounts](const Request& request) {
-    if (const auto token = request.Cookie(kCookie)) accounts.LogOut(*token);
-    return WithCookie(SeeOther("/"), "", secure_cookies);
-  });
+RequestCheck NeedsLogin(Accounts& accounts) {
+  return [&accounts](Request& request) -> std::optional<Response> {
+    if (std::optional<User> user = UserOf(request, accounts)) {
+      request.Attach(std::move(*user));
+      return std::nullopt;
+    }
+    if (IsPageVisit(request)) return SeeOther(LoginAddressFor(request));
+    throw HttpError(403, "Log in first.");
+  };
 }
 
 }  // namespace web

@@ -2,8 +2,11 @@
 
 #include <sodium.h>
 
+#include <new>
 #include <span>
 #include <stdexcept>
+
+#include "server/accounts/support/stored_hash.h"
 
 namespace web {
 
@@ -40,7 +43,14 @@ std::string HashPassword(std::string_view password) {
 // Task 1 [Passwords]: check a password against a stored hash.
 bool PasswordMatches(std::string_view password, const std::string& hash) {
   SetUpSodium();
-  return crypto_pwhash_str_verify(hash.c_str(), password.data(), password.size()) == 0;
+  const std::optional<StoredHash> stored = StoredHash::Parse(hash);
+  if (!stored) return false;
+  unsigned char digest[sizeof stored->digest];
+  if (crypto_pwhash(digest, sizeof digest, password.data(), password.size(), stored->salt,
+                    stored->passes, stored->memory, crypto_pwhash_ALG_ARGON2ID13) != 0) {
+    throw std::bad_alloc();  // Not `false`: the password may be right.
+  }
+  return sodium_memcmp(digest, stored->digest, sizeof digest) == 0;
 }
 
 std::string RandomToken() {

@@ -1,11 +1,15 @@
 """Registering, logging in and logging out."""
 
 import html
+import re
 import time
 from contextlib import ExitStack
+from urllib.parse import quote
 
 import pytest
 from harness import PASSWORD, form_request, new_name
+
+BROWSER = {"Accept": "text/html,application/xhtml+xml,*/*;q=0.8"}
 
 
 def greeting(client):
@@ -58,10 +62,17 @@ def test_name_has_1_to_32_characters(default_server, name, status):
 
 @pytest.mark.parametrize("letter, count, status", [
     ("p", 7, 422), ("p", 8, 303), ("p", 256, 303), ("p", 257, 422),
-    ("密", 3, 303), ("密", 86, 422),
+    ("密", 7, 422), ("🦀", 256, 303),
 ])
-def test_password_has_8_to_256_bytes(default_server, letter, count, status):
-    assert default_server.client().register(new_name(), letter * count).status == status
+def test_password_has_8_to_256_characters(default_server, letter, count, status):
+    reply = default_server.client().register(new_name(), letter * count)
+    assert reply.status == status
+    assert status == 303 or "needs 8 to 256 characters" in reply.text
+
+
+def test_name_with_an_unassigned_code_point_is_refused_with_the_cause(default_server):
+    reply = default_server.client().register("a\U00040000")
+    assert reply.status == 422 and "does not know" in reply.text
 
 
 def test_last_byte_of_a_long_password_counts(default_server):
@@ -174,6 +185,84 @@ def test_login_cookie_is_found_among_others(default_server):
     user = default_server.client().sign_up()
     cookies = f"xsession=1; session={user.token}; theme=dark"
     assert default_server.get("/welcome", {"Cookie": cookies}).status == 200
+
+
+@pytest.mark.parametrize("cookies", [
+    "session=theirs; session={}", "session={}; session=theirs", "session=; session={}",
+    f"session={'a' * 32}; " * 20 + "session={}",
+], ids=["first", "last", "empty", "many that look like ours"])
+def test_another_programs_session_cookie_does_not_hide_ours(default_server, cookies):
+    user, browser = default_server.client().sign_up(), default_server.client()
+    fields = {"Cookie": cookies.format(user.token)}
+    assert browser.get("/files", fields).status == 200
+    assert browser.request("POST", "/logout", None, fields).status == 303
+    assert user.get("/files").status == 403
+
+
+def test_a_browser_that_sends_the_register_form_twice_is_logged_in(default_server):
+    name, client = default_server.client().sign_up().name, default_server.client()
+    assert client.register(name, "another password", BROWSER).status == 409
+    assert client.register(name).status == 409, "a program is always told"
+    assert client.register(name, headers=BROWSER).redirect == (303, "/welcome")
+    assert name in greeting(client)
+
+
+def test_the_register_form_gives_no_extra_guesses(default_server):
+    name, client = default_server.client().sign_up().name, default_server.client()
+    for _ in range(10):
+        assert client.login(name, "a wrong guess").status == 403
+    assert client.register(name, headers=BROWSER).status == 409
+
+
+@pytest.mark.parametrize("page", ["/files", "/files/a%20b%3F%25.txt?x=1&y=%2F"])
+def test_without_a_login_a_browser_gets_the_form_and_then_its_page(default_server, page):
+    name, client = default_server.client().sign_up().name, default_server.client()
+    assert client.get(page, {"Accept": "*/*"}).status == 403
+    assert client.request("DELETE", "/files/a", None, BROWSER).status == 403
+    status, form = client.get(page, BROWSER).redirect
+    assert status == 303
+    assert f'action="{form}"' in client.submit(form, name, "a wrong guess").text
+    assert client.submit(form, name).redirect == (303, page)
+
+
+@pytest.mark.parametrize("target", [
+    "http://other.example/", "//other.example", "/\\other.example", "/\t/other.example",
+    "javascript:alert(1)", "/\r\nSet-Cookie: a=b", "", "/" + "a" * 3000,
+], ids=lambda target: target[:20])
+def test_the_login_form_never_leads_to_another_site(default_server, target):
+    form = "/register?next=" + quote(target, safe="")
+    assert default_server.client().submit(form, new_name()).redirect == (303, "/welcome")
+
+
+def test_pages_and_static_files_do_not_wait_for_the_database(default_server, database):
+    user = default_server.client().sign_up()
+    with database.stalled():
+        for path in ["/", "/picture", "/event-loop.jpg", "/login", "/_/layout.js"]:
+            assert user.get(path).status == 200
+        assert user.get("/missing").status == 404
+
+
+@pytest.mark.parametrize("has_accounts", [False, True])
+@pytest.mark.parametrize("has_root", [False, True])
+def test_no_page_has_a_dead_link(start, database, root, has_accounts, has_root):
+    flags = ["--db-socket", database.socket] if has_accounts else ["--no-db"]
+    client = start(*flags, *(["--root", root] if has_root else [])).client()
+    if has_accounts:
+        client.sign_up()
+    pages, seen = [client.get("/missing")], set()
+    while pages:
+        for link in set(re.findall(r'(?:href|src)="(/[^"]*)"', pages.pop().text)) - seen:
+            seen.add(link)
+            reply = client.get(link)
+            assert reply.status == 200, link
+            if reply.headers["Content-Type"].startswith("text/html"):
+                pages.append(reply)
+    assert ("/files" in seen, "/video" in seen) == (has_accounts, not has_root)
+
+
+@pytest.mark.parametrize("page", ["/picture", "/video"])
+def test_the_bundled_pages_also_have_an_html_address(default_server, page):
+    assert default_server.get(page + ".html").body == default_server.get(page).body
 
 
 def test_login_expires(start, database):

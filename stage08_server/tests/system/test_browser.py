@@ -1,17 +1,17 @@
 """Uses the site as a visitor would, in a headless browser."""
 
-import pytest
-from browsers import in_both_browsers
-from harness import Server, new_name, wait_until
+import time
 
-MAX_UPLOAD = 4 << 20
+import pytest
+from browsers import Visitor, in_both_browsers, open_chromium
+from harness import PASSWORD, Server, new_name, wait_until
+
 PAGES = ["", "register", "login", "welcome", "picture", "video", "files"]
 
 
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
-    with Server(tmp_path_factory.mktemp("site") / "data",
-                "--max-upload", MAX_UPLOAD) as server:
+    with Server(tmp_path_factory.mktemp("site") / "data") as server:
         yield server
 
 
@@ -31,13 +31,14 @@ def test_welcome_greets_a_new_user_by_the_name_as_typed(visitor, name):
     assert visitor.find("h1").text == f"Welcome, {name}."
 
 
-def test_the_forms_work_without_javascript(visitor):
-    visitor.devtools("Emulation.setScriptExecutionDisabled", {"value": True})
-    name = new_name()
-    visitor.submit("register", name)
-    visitor.follow("form[action='/logout'] button")
-    visitor.submit("login", name)
-    assert visitor.find("#name").text == name
+def test_the_forms_work_without_javascript(site, downloads):
+    with open_chromium(downloads, javascript=False) as browser:
+        visitor, name = Visitor(browser, site.url), new_name()
+        visitor.submit("register", name)
+        visitor.follow("main form[action='/logout'] button")
+        visitor.follow("nav a[href='/welcome']")
+        visitor.fill_in(name)
+        assert visitor.find("#name").text == name
 
 
 @pytest.mark.parametrize("page, status", [("login", 403), ("register", 409)])
@@ -53,15 +54,90 @@ def test_a_refused_form_keeps_the_name_and_says_why(visitor, site, page, status)
     assert visitor.find("#password").get_property("value") == ""
 
 
-def test_after_logging_out_the_files_are_refused_with_a_way_to_log_in(member):
-    member.follow("nav a[href='/welcome']")
-    member.follow("form[action='/logout'] button")
-    assert member.page == ""
-    member.follow("nav a[href='/files']")
-    member.expect_refusal(403)
-    member.follow("main a[href='/login']")
-    member.open("welcome")
-    assert member.page == "login"
+def test_a_short_password_is_refused_before_it_is_sent(visitor):
+    visitor.open("register")
+    field = visitor.find("#password")
+    for password, is_valid in [("x" * 7, False), ("🦀" * 7, False), ("密" * 8, True)]:
+        visitor.run("arguments[0].value = arguments[1]", field, password)
+        assert visitor.run("return arguments[0].checkValidity()", field) == is_valid
+
+
+@in_both_browsers
+def test_a_double_click_on_create_account_leads_to_the_welcome_page(visitor, site):
+    visitor.open("register")
+    name = new_name()
+    visitor.find("#username").send_keys(name)
+    visitor.find("#password").send_keys(PASSWORD)
+
+    def click_twice():
+        # The driver's own second click would wait for the first one's page.
+        visitor.run("""const button = document.querySelector("main button");
+                       setTimeout(() => button.click(), 100);
+                       setTimeout(() => button.click(), 400);""")
+        time.sleep(0.8)
+
+    def click_twice_while_the_database_is_slow():
+        with site.database.stalled():
+            click_twice()
+    visitor.leave_page_by(click_twice_while_the_database_is_slow)
+    assert (visitor.page, visitor.find("#name").text) == ("welcome", name)
+
+
+@in_both_browsers
+@pytest.mark.parametrize("page", ["welcome", "files"])
+def test_back_after_logging_out_shows_the_login_form(member, page):
+    member.open(page)
+    member.log_out()
+    member.run("history.back()")
+    member.wait_for("location.pathname == '/login' && document.querySelector('#password')")
+
+
+@in_both_browsers
+def test_back_to_a_public_page_shows_that_the_login_has_ended(member):
+    member.follow("nav a[href='/picture']")
+    member.log_out()
+    member.run("history.back()")
+    member.wait_for("location.pathname == '/picture' && !document.body.hidden"
+                    " && document.querySelector(`nav a[href='/login']`)")
+
+
+@in_both_browsers
+def test_the_back_forward_cache_is_on_in_these_tests(visitor, start, root):
+    url = start("--no-db", "--root", root).url
+    visitor.browser.get(url)
+    visitor.run("addEventListener('pageshow', () => document.title = 'restored')")
+    visitor.leave_page_by(lambda: visitor.run("location = '/sub/'"))
+    visitor.run("history.back()")
+    visitor.wait_for("document.title == 'restored'")
+    visitor.console()  # These pages have no icon.
+
+
+def test_every_page_shows_who_is_logged_in(visitor):
+    name = "<i>" + new_name()
+    visitor.submit("register", name)
+    for page in [*PAGES, "missing"]:
+        visitor.open(page)
+        assert visitor.find("nav button").text == "Log out", page
+        assert visitor.find("nav bdi").text == name, page
+    visitor.expect_refusal(404)
+    visitor.open("")
+    visitor.find("nav button")
+    assert "Log in" not in visitor.find("body").text
+    visitor.log_out()
+    assert visitor.find("nav a[href='/login']").text == "Log in"
+    assert visitor.find("main a[href='/register']").is_displayed()
+
+
+@pytest.mark.parametrize("is_new", [False, True])
+def test_files_without_a_login_shows_the_form_and_then_the_files(visitor, site, is_new):
+    name = new_name() if is_new else site.client().sign_up().name
+    visitor.open("")
+    visitor.follow("nav a[href='/files']")
+    assert visitor.find("h1").text == "Log in"
+    if is_new:
+        visitor.follow("main a[href^='/register']")
+    visitor.fill_in(name)
+    assert visitor.page == "files"
 
 
 def test_the_picture_shows(visitor):

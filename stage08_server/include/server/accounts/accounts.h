@@ -1,53 +1,70 @@
 // Accounts registers users and logs them in and out. A *login* is a random token that the
-// browser keeps. The database has only its hash, as it has only a password's, so a copy
-// of the database lets nobody in.
+// browser keeps. The database holds only hashes of tokens and of passwords, so nobody can
+// log in with a copy of the database.
 //
-// The WebServer owns it. Every method blocks, so a pool's threads call them and never a
-// loop. They refuse by throwing HttpError, with 503 while the database is down.
+// It knows nothing of HTTP. Its methods block, so a pool's threads call them and never a
+// loop. They throw SqlError if the database fails.
 #pragma once
 
-#include <atomic>
 #include <chrono>
+#include <functional>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "server/accounts/login_throttle.h"
+#include "server/accounts/support/expired_logins.h"
+#include "server/accounts/support/name_keys.h"
 #include "sqlpool/sql_pool.h"
 
 namespace web {
 
 struct User {
   std::string name;
-  // Of the user's uploads. It is random, so that a user of a new database cannot inherit
-  // the files of an old one's user with the same id.
+  // The name of the user's upload folder. It is random, and not the account's id, because
+  // a new database would give an old id, and so the old files, to another user.
   std::string folder;
+  std::string login_id{};  // Tells this login from the user's other logins.
+};
+
+struct AccountError : std::exception {
+  enum Reason { kBadName, kBadPassword, kNameTaken, kWrongLogin, kTooManyMisses };
+  explicit AccountError(Reason why) : reason(why) {}
+  Reason reason;
 };
 
 class Accounts {
  public:
   static constexpr std::chrono::seconds kLoginLifetime = std::chrono::days(7);
 
-  // `pool` must outlive this, and the tables must be there: see PrepareTables().
+  // `pool` must outlive this object. Call PrepareTables() first.
   explicit Accounts(SqlPool& pool);
 
-  // Each returns the token of a new login. Register() refuses with 409 or 422, and
-  // LogIn() with 403 or 429. `client` is the address that misses are counted against.
+  // Each returns the token of a new login, or throws AccountError.
+  // `client` is the address that wrong passwords are counted against.
   std::string Register(const std::string& typed_name, const std::string& password);
   std::string LogIn(const std::string& typed_name, const std::string& password,
                     const std::string& client);
 
-  // Whose login `token` is, unless it has expired or ended.
+  // Returns the user of `token`, unless that login has expired or ended.
   std::optional<User> FindUser(const std::string& token);
   void LogOut(const std::string& token);
+  void DeleteSomeExpiredLogins() { expired_.DeleteSome(); }
+
+  // LogOut() calls each listener with the login_id. Add them before the server starts.
+  using Listener = std::function<void(const std::string& login_id)>;
+  void OnLogOut(Listener listener) { listeners_.push_back(std::move(listener)); }
 
  private:
   std::vector<SqlRow> Run(std::string_view sql, const std::vector<SqlValue>& values);
-  std::string StartLogin(const std::string& name_key);
+  static std::string StartLogin(SqlConnection& sql, const std::string& name_key);
 
   SqlPool& pool_;
-  const std::string decoy_hash_;  // Of a password that nobody knows.
+  const NameKeys keys_;
+  const std::string decoy_hash_;  // The hash of a password that nobody knows.
   LoginThrottle throttle_;
-  std::atomic<int64_t> swept_hour_ = 0;  // When expired logins were last deleted.
+  ExpiredLogins expired_{pool_};
+  std::vector<Listener> listeners_;
 };
 
 }  // namespace web

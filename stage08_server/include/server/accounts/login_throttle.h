@@ -1,6 +1,6 @@
-// LoginThrottle slows down guessing: after ten misses within a minute, a key must wait.
-// It remembers only the last minute's misses, and about kMostRemembered at most.
-// Accounts owns it. Any thread may call it. It reads no clock.
+// LoginThrottle slows down guessing: after ten misses (wrong passwords) in a minute, a
+// key is blocked. It keeps only the last minute's misses, at most about kMostRemembered.
+// Any thread may call it. The caller passes the time, so tests need not wait.
 #pragma once
 
 #include <chrono>
@@ -8,6 +8,8 @@
 #include <mutex>
 #include <string>
 #include <unordered_map>
+
+#include "log/guarded_by.h"
 
 namespace web {
 
@@ -29,12 +31,12 @@ class LoginThrottle {
     std::string key;
   };
 
-  // Forgets the misses that are too old or too many. The caller holds the mutex.
-  void Forget(TimePoint now);
+  // Forgets the misses that are too old or too many.
+  void Forget(TimePoint now) REQUIRES(mutex_);
 
-  std::mutex mutex_;         // Guards both.
-  std::deque<Miss> misses_;  // Oldest first.
-  std::unordered_map<std::string, int> counts_;
+  std::mutex mutex_;
+  std::deque<Miss> misses_ GUARDED_BY(mutex_);  // Oldest first.
+  std::unordered_map<std::string, int> counts_ GUARDED_BY(mutex_);
 };
 
 }  // namespace web

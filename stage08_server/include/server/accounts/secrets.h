@@ -1,5 +1,5 @@
-// Passwords and tokens, on libsodium. Any thread may call these, but the first two take
-// 10 ms or more on purpose, so never a loop.
+// Passwords and tokens, on libsodium. Any thread may call these. But the first two are
+// slow on purpose, 10 ms or more, so an event loop must not call them.
 #pragma once
 
 #include <string>
@@ -7,7 +7,8 @@
 
 namespace web {
 
-// An Argon2id hash, in a string that also holds its random salt and its cost.
+// The hash is Argon2id, in a string that also holds its random salt and its cost.
+// Both throw std::bad_alloc if there is not enough memory to compute it.
 std::string HashPassword(std::string_view password);
 bool PasswordMatches(std::string_view password, const std::string& hash);
 

@@ -9,7 +9,7 @@
 #include "http/http_site.h"
 #include "http/static_files.h"
 #include "server/config.h"
-#include "server/pages/layout.h"
+#include "server/support/pages/layout.h"
 
 namespace web {
 

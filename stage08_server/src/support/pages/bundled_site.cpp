@@ -1,4 +1,4 @@
-#include "server/support/bundled_site.h"
+#include "server/support/pages/bundled_site.h"
 
 #include <initializer_list>
 #include <string>

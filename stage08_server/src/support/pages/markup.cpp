@@ -1,4 +1,4 @@
-#include "server/pages/markup.h"
+#include "server/support/pages/markup.h"
 
 #include <fmt/format.h>
 

@@ -1,7 +1,8 @@
-#include "server/pages/layout.h"
+#include "server/support/pages/layout.h"
 
 #include <string>
 
+#include "http/files/file_response.h"
 #include "http/support/mime_type.h"
 #include "server_pages.h"
 
@@ -37,11 +38,10 @@ std::string Layout::ErrorPage(int status, std::string_view reason) const {
 }
 
 void AddAsset(Router& router, const PageFile& file) {
-  Response asset{.text = std::string(file.text)};
-  // With no-cache a browser asks every time, so it never runs an older program's script.
-  asset.Add("Content-Type", MimeType(file.name)).Add("Cache-Control", "no-cache");
+  const File asset(Slice{.memory = file.text.data(), .size = file.text.size()},
+                   MimeType(file.name), Validators::OfContent(file.text));
   router.Add("GET", "/_/" + std::string(file.name),
-             [asset](const Request&) { return asset; });
+             [asset](const Request& request) { return RespondWithFile(request, asset); });
 }
 
 void AddLayoutAssets(Router& router) {

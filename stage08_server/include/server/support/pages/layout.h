@@ -4,7 +4,7 @@
 #pragma once
 
 #include "http/router.h"
-#include "server/pages/markup.h"
+#include "server/support/pages/markup.h"
 
 namespace web {
 

@@ -3,7 +3,7 @@
 
 #include "http/router.h"
 #include "server/config.h"
-#include "server/pages/layout.h"
+#include "server/support/pages/layout.h"
 
 namespace web {
 
