@@ -171,8 +171,10 @@ def score_card(subject: Subject, graded: Graded) -> dict[str, Any] | None:
     """The measurement relies on what levels 2 and 4 check."""
     passed = {result.check.name for _, results in graded for result in results
               if result.status == "pass"}
-    if not {"keep-alive", "busy-clients", "thousands"} <= passed:
-        return None
+    for name in ("keep-alive", "busy-clients", "thousands"):
+        if name not in passed:
+            print(f"Score card: not measured, since the check {name} did not pass")
+            return None
     print("Score card", flush=True)
     try:
         score.prepare()

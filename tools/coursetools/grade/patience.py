@@ -5,16 +5,17 @@ core or for the disk, the clock stands still.
 """
 
 import math
+import os
 import time
 from collections.abc import Callable
 
-from coursetools.grade.check import Failure
+from coursetools.grade.check import Failure, NotTried
 from coursetools.grade.proc import ProcessTree
 
 TICK = 0.04
 PATIENCE = 2.0  # For each reply.
 MORE_FOR_A_CHECK = 5.0  # All the waits of one check may take this much longer.
-WALL_SECONDS = 120  # For one check by the real clock, however busy the machine is.
+WALL_SECONDS = 12  # For one check by the real clock, if no program waits for a core.
 
 
 class Patience:
@@ -22,16 +23,14 @@ class Patience:
                  seconds: float = PATIENCE) -> None:
         self.watched, self.seconds = watched, seconds
         self.spent = 0.0
-        self._deadline = time.monotonic() + WALL_SECONDS
+        self._start = time.monotonic()
 
     def wait(self, ready: Callable[[float], object], seconds: float = 0) -> bool:
         """Whether ready() came true in time. It may block as long as it is told to."""
         left = seconds or self.seconds
         cpu, now = math.inf, time.monotonic()  # The first tick has no CPU time to count.
         while True:
-            if (self.spent > self.seconds + MORE_FOR_A_CHECK
-                    or time.monotonic() > self._deadline):
-                raise Failure("the server was so slow that the check ran out of time")
+            self._end_if_too_slow()
             if ready(TICK):
                 return True
             if left <= 0:
@@ -57,3 +56,15 @@ class Patience:
     def pause(self, seconds: float) -> None:
         """Gives the server this long to do what it can."""
         self.wait(time.sleep, seconds)
+
+    def _end_if_too_slow(self) -> None:
+        """Many short waits, such as for a reply that drips, must end too."""
+        elapsed = time.monotonic() - self._start
+        if elapsed > WALL_SECONDS:
+            load_per_core = os.getloadavg()[0] / len(os.sched_getaffinity(0))
+            if load_per_core <= 1:
+                self.spent = elapsed
+            elif elapsed > 2 * WALL_SECONDS * load_per_core:
+                raise NotTried("the machine is too busy to finish this check")
+        if self.spent > self.seconds + MORE_FOR_A_CHECK:
+            raise Failure("the server was so slow that the check ran out of time")

@@ -3,6 +3,7 @@
 import signal
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -130,7 +131,8 @@ class LevelRun:
                 result.cause = NO_KEEP_ALIVE
         if program := self.subject.program:
             # A dying program closes its sockets a moment before it has a status.
-            Patience(self.subject.processes).until(program.has_ended, 0.04)
+            with suppress(Failure, NotTried):
+                Patience(self.subject.processes).until(program.has_ended, 0.04)
             if (status := program.exit_status()) is not None:
                 result.ending = describe_exit(status)
                 result.cause = UNHANDLED.get(status, result.cause)

@@ -1,11 +1,12 @@
 """The program that is graded: its command, and how it is started."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from coursetools.bench.servers import free_port
 from coursetools.grade import proc
-from coursetools.grade.check import LONG_TIMEOUT, Failure
+from coursetools.grade.check import LONG_TIMEOUT, Failure, NotTried
 from coursetools.grade.client import HOST
 from coursetools.grade.database import Database
 from coursetools.grade.patience import Patience
@@ -62,8 +63,10 @@ class Subject:
         """Kills the program if it runs, and runs the same command again."""
         self.stop()
         self.program = program = Program(self.words, self.command.folder)
-        Patience(self.processes).until(
-            lambda: program.has_ended() or program.listens_on(self.port), START_SECONDS)
+        with suppress(Failure, NotTried):  # The lines below say what went wrong.
+            Patience(self.processes).until(
+                lambda: program.has_ended() or program.listens_on(self.port),
+                START_SECONDS)
         expected = f"a socket that listens on {HOST}:{self.port}"
         if program.has_ended():
             raise StartFailure("the program ended before it listened", expected)

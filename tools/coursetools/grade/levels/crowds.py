@@ -38,8 +38,8 @@ def begin_requests(trial: Trial, count: int) -> Waiting:
 
 
 def finish_requests(waiting: Waiting) -> None:
-    for connection, file in waiting:
-        with step(f"one of {len(waiting)} clients that finish their requests"):
+    for number, (connection, file) in enumerate(waiting, 1):
+        with step(f"client {number} of {len(waiting)}, when it finished its request"):
             expect_file(connection.ask(get_request(file.url)[CUT:]), file)
 
 
@@ -133,8 +133,7 @@ def thousands(trial: Trial) -> None:
     fresh=True)
 def few_threads(trial: Trial) -> None:
     before = len(trial.server.threads())
-    waiting = begin_requests(trial, 400)
+    begin_requests(trial, 400)
     during = len(trial.server.threads())
     if during - before >= 200:
         raise Failure(f"{before} threads before, and {during} with 400 waiting clients")
-    finish_requests(waiting)

@@ -75,8 +75,12 @@ def folder_index(trial: Trial) -> None:
 
 
 def expect_kept_secret(trial: Trial, url: str, secret: File) -> None:
-    reply = trial.get(url)
-    if secret.content in reply.body:
+    with trial.connect() as connection:
+        connection.send(get_request(url))
+        reply = connection.reply_or_close()
+    if not reply:
+        trial.expect_service("after that path")
+    elif secret.content in reply.body:
         raise Failure(f"the bytes of {secret.path}, which is outside the root",
                       "status 400, 403 or 404")
     expect_refusal(reply, also=(301, 302, 307, 308))

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from coursetools.grade import proc
-from coursetools.grade.check import Failure, Level, NotTried
+from coursetools.grade.check import Failure, Level, NotTried, Silence
 from coursetools.grade.client import get_request
 from coursetools.grade.site import random_text
 from coursetools.grade.trial import Trial, WatchedConnection, expect_file
@@ -198,18 +198,22 @@ def use_up_descriptors(trial: Trial) -> tuple[list[WatchedConnection], int]:
             pass
         except PermissionError:
             raise NotTried("the grader may not lower this program's limit") from None
-    connections = []
-    with suppress(Failure, ConnectionError):  # The server may turn clients away.
-        for _ in range(60):
-            connections.append(trial.connect(seconds=0.2))
-            with suppress(ConnectionError):
-                connections[-1].send(get_request(file.url)[:10])
-    assert trial.last
-    trial.last.note("up to 60 such clients, when the server has 10 descriptors left")
 
     def left() -> int:
         return min(limit - open_count(pid) for pid, limit in limits.items())
 
+    connections = []
+    for _ in range(60):
+        try:
+            connections.append(trial.connect(seconds=0.1))
+            connections[-1].send(get_request(file.url)[:10])
+        except ConnectionError:
+            pass  # The server may turn clients away.
+        except Silence:  # The backlog is full.
+            if left() <= 0:
+                break
+    assert trial.last
+    trial.last.note("up to 60 such clients, when the server has 10 descriptors left")
     trial.patience.until(lambda: left() <= 0, 0.3)
     return connections, left()
 
