@@ -167,6 +167,12 @@ TEST_F(Registering, NeedsOnlyOneConnection) {
   EXPECT_EQ(NameOf(Accounts(small_pool).Register("alice", kPassword)), "alice");
 }
 
+TEST_F(Registering, HashesBeforeItBorrowsAConnection) {
+  pool.Close();                  // Borrowing now throws SqlError,
+  const ShortOfMemory shortage;  // and hashing throws std::bad_alloc.
+  EXPECT_THROW(Register("alice"), std::bad_alloc) << "hold no connection during a hash";
+}
+
 TEST_F(Registering, ANameStaysTakenAfterAnUpgradeChangesItsKey) {
   StoreOldAccount("\u00c9va", "\u00c9va");  // As if "É" had no lower case then.
   Accounts upgraded(pool);

@@ -120,6 +120,13 @@ TEST_F(Throttle, AMissCountsForExactlyOneMinute) {
   EXPECT_FALSE(IsBlocked("a", 60s));
 }
 
+// A long key is on the heap, so using it after it is destroyed reads other bytes.
+TEST_F(Throttle, ALongKeyIsForgottenToo) {
+  const std::string key(64, 'a');
+  Miss(key, 10);
+  EXPECT_FALSE(IsBlocked(key, 60s)) << "use the miss's key before pop_front()";
+}
+
 TEST_F(Throttle, TheWindowSlidesSoOnlyOldMissesAreForgotten) {
   Miss("a", 4);
   Miss("a", 6, 30s);
@@ -144,15 +151,24 @@ TEST_F(Throttle, PastItsBoundItForgetsTheOldestMiss) {
 }
 
 TEST_F(Throttle, ThreadsTogetherCountTenMissesForEachKey) {
+  // All threads work on one key until it is blocked, so they meet at its last try.
+  constexpr int kKeys = 5000;
+  std::atomic<int> current_key = 0;
   std::atomic<int> counted = 0;
   std::vector<std::jthread> threads;
-  for (int thread = 0; thread < 4; ++thread) {
+  for (int thread = 0; thread < 8; ++thread) {
     threads.emplace_back([&] {
-      for (int key = 0; key < 2000; ++key) counted += Miss(std::to_string(key), 5);
+      for (int key = 0; key < kKeys && counted <= 10 * kKeys; key = current_key) {
+        if (Miss(std::to_string(key), 1) == 1) {
+          ++counted;
+        } else {
+          current_key.compare_exchange_strong(key, key + 1);
+        }
+      }
     });
   }
   threads.clear();
-  EXPECT_EQ(counted, 20'000);
+  EXPECT_EQ(counted, 10 * kKeys) << "test and count under one lock";
 }
 
 }  // namespace

@@ -41,11 +41,10 @@ std::string Accounts::Register(const std::string& typed_name,
 
   Transaction transaction(pool_);  // If the login cannot be stored, the name stays free.
   try {
-    // The UNIQUE key decides who gets a name. With a SELECT first, two requests could
-    // win.
+    // The UNIQUE key decides who gets a name. After a SELECT, two could both win.
     transaction->Execute(
-        "INSERT INTO accounts (name, name_key, password_hash, folder) VALUES (?, ?, ?, "
-        "?)",
+        "INSERT INTO accounts (name, name_key, password_hash, folder) "
+        "VALUES (?, ?, ?, ?)",
         {name->shown, key, hash, RandomToken()});
   } catch (const SqlError& error) {
     if (error.code() != SqlError::kDuplicateKey) throw;
@@ -63,8 +62,9 @@ std::string Accounts::LogIn(const std::string& typed_name, const std::string& pa
   const std::string key = keys_.KeyOf(typed_name);
   const std::string guesser = HashToken(client + " " + key);  // Short, for any name.
   const auto now = std::chrono::steady_clock::now;
-  if (throttle_.IsBlocked(guesser, now()))
+  if (throttle_.IsBlocked(guesser, now())) {
     throw AccountError(AccountError::kTooManyMisses);
+  }
 
   const std::vector<SqlRow> rows =
       Run("SELECT password_hash FROM accounts WHERE name_key = ?", {key});
@@ -81,11 +81,11 @@ std::string Accounts::LogIn(const std::string& typed_name, const std::string& pa
 }
 
 std::string Accounts::StartLogin(SqlConnection& sql, const std::string& name_key) {
-  const SqlRow id =
-      sql.Query("SELECT id FROM accounts WHERE name_key = ?", {name_key}).at(0);
+  const std::string account_id =
+      sql.Query("SELECT id FROM accounts WHERE name_key = ?", {name_key}).at(0).at(0);
   std::string token = RandomToken();
   sql.Execute("INSERT INTO logins (token_hash, account_id, expires_at) VALUES (?, ?, ?)",
-              {HashToken(token), id[0], UnixTime() + kLoginLifetime.count()});
+              {HashToken(token), account_id, UnixTime() + kLoginLifetime.count()});
   return token;
 }
 

@@ -74,8 +74,8 @@ def test_100_000_expired_logins_fail_no_request_and_are_deleted(server):
     server.client().sign_up()
     digits = " UNION ".join(f"SELECT {digit} AS d" for digit in range(10))
     server.sql(f"INSERT INTO logins WITH digits AS ({digits}) "
-               "SELECT SHA2(CONCAT(a.d, b.d, c.d, d.d, e.d), 256), 1, 1 "
-               "FROM digits a, digits b, digits c, digits d, digits e")
+               "SELECT CONCAT(a.d, b.d, c.d, d.d, e.d) AS token, 1, 1 "
+               "FROM digits a, digits b, digits c, digits d, digits e ORDER BY token")
     for _ in range(5):
         assert server.client().sign_up().get("/welcome").status == 200
     wait_until(lambda: int(server.sql("SELECT COUNT(*) FROM logins")[0][0]) < 100_000,
