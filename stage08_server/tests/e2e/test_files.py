@@ -3,17 +3,17 @@
 import os
 
 import pytest
-from harness import get_request
-from harness.site import BIG, FILES, SECRET, wait_until_cacheable
+from harness import get_request, run_check
+from harness.site import FILES, SECRET, wait_until_cacheable
+
+
+@pytest.mark.parametrize("name", ["query", "percent-decoding", "empty-file"])
+def test_check_of_the_grader_passes(server, root, name):
+    run_check(name, server, root)
 
 
 @pytest.mark.parametrize("path, name", [
-    ("/a.js?v=1", "a.js"),
-    ("/my%20file.txt", "my file.txt"),
-    ("/%E4%B8%AD%E6%96%87.txt", "中文.txt"),
-    ("/empty.txt", "empty.txt"),
     ("/", "index.html"),
-    ("/sub/", "sub/index.html"),
     ("/picture", "picture.html"),
 ])
 def test_path_finds_its_file(server, path, name):
@@ -31,7 +31,8 @@ def test_head_has_the_fields_of_get_and_no_body(server, path):
     assert (head.status, dict(head.headers)) == (get.status, dict(get.headers))
 
 
-def test_folder_without_its_slash_is_redirected(server):
+def test_folder_gets_its_index_and_is_redirected_without_its_slash(server, root):
+    assert run_check("folder-index", server, root).statuses == [200, 301]
     assert server.get("/sub").redirect == (301, "/sub/")
 
 
@@ -47,11 +48,15 @@ def test_folder_without_an_index_is_not_listed(server):
     assert server.get("/bare/").status == 404
 
 
-@pytest.mark.parametrize("path", [
-    "/../outside.txt", "/%2e%2e/outside.txt", "/hello.txt%00", "/escape.txt",
-    "/.git/config", "/fifo",
+@pytest.mark.parametrize("name", [
+    "dot-dot", "encoded-dot-dot", "zero-byte", "symbolic-link", "fifo",
 ])
-def test_forbidden_path_is_refused(server, path):
+def test_forbidden_path_is_refused(server, root, name):
+    assert set(run_check(name, server, root).statuses) <= {400, 403, 404}
+
+
+@pytest.mark.parametrize("path", ["/.git/config", "/escape.txt"])
+def test_hidden_file_or_relative_link_out_of_the_root_is_refused(server, path):
     reply = server.ask(get_request(path))
     assert reply.status in (400, 403, 404)
     assert SECRET not in reply.body
@@ -82,9 +87,9 @@ def test_open_ended_range_gets_206(server, name):
     assert reply.headers["Content-Range"] == f"bytes 1024-{size - 1}/{size}"
 
 
-def test_range_past_the_end_gets_416(server):
-    reply = server.get("/hello.txt", {"Range": "bytes=6-"})
-    assert (reply.status, reply.headers["Content-Range"]) == (416, "bytes */6")
+def test_range_past_the_end_gets_416(server, root):
+    [reply] = run_check("range-past-the-end", server, root).replies
+    assert reply.headers["Content-Range"] == "bytes */200"
 
 
 @pytest.mark.parametrize("validator, condition", [
@@ -139,10 +144,4 @@ def test_deleted_file_is_gone_at_once(cached):
 
 
 def test_file_truncated_during_a_download_closes_only_that_connection(server, root):
-    (root / "shrinks.bin").write_bytes(BIG)
-    with server.connect() as connection:
-        connection.send(get_request("/shrinks.bin"))
-        assert connection.read_head().status == 200
-        os.truncate(root / "shrinks.bin", 0)
-        assert len(connection.read_until_closed()) < len(BIG)
-    assert server.get("/hello.txt").status == 200
+    assert run_check("shrinking-file", server, root).value, "the reply is cut short"

@@ -1,33 +1,24 @@
 """Where a request begins and ends, and when the connection closes."""
 
-import time
 from urllib.parse import urlencode
 
 import pytest
-from harness import PASSWORD, form_request, get_request, new_name
+from harness import PASSWORD, form_request, get_request, run_check
 from harness.client import FORM
-from harness.site import BIG, FILES
+from harness.site import FILES
 
 HELLO = get_request("/hello.txt")
 
 
-def test_request_cut_at_any_byte_gets_the_same_reply(server):
-    with server.connect() as connection:
-        for cut in range(1, len(HELLO)):
-            connection.send(HELLO[:cut])
-            time.sleep(0.002)
-            assert connection.ask(HELLO[cut:]).body == b"hello\n", f"cut at byte {cut}"
+@pytest.mark.parametrize("name", [
+    "split-request", "keep-alive", "http-1-0", "half-close", "bad-length", "two-lengths",
+])
+def test_check_of_the_grader_passes(server, root, name):
+    run_check(name, server, root)
 
 
-def test_form_cut_inside_the_password_uses_the_whole_password(server):
-    name = new_name()
-    request = form_request("/register", name, "first-half-second-half")
-    with server.connect() as connection:
-        connection.send(request[:-12])
-        time.sleep(0.05)
-        assert connection.ask(request[-12:]).status == 303
-    assert server.client().login(name, "first-half").status == 403
-    assert server.client().login(name, "first-half-second-half").status == 303
+def test_form_cut_inside_the_password_uses_the_whole_password(server, root):
+    assert run_check("split-form", server, root).statuses == [303, 403, 303]
 
 
 def test_fifty_pipelined_requests_are_answered_in_order(server, user):
@@ -42,26 +33,10 @@ def test_fifty_pipelined_requests_are_answered_in_order(server, user):
             assert reply.status == status and body in (None, reply.body), request
 
 
-@pytest.mark.parametrize("data", [
-    HELLO, b"GET /hello.txt HTTP/1.0\r\nconnection: Keep-Alive\r\n\r\n",
-], ids=["1.1", "1.0-keep-alive"])
-def test_connection_stays_open(server, data):
+def test_http_1_0_connection_stays_open_if_it_asks(server):
+    data = b"GET /hello.txt HTTP/1.0\r\nconnection: Keep-Alive\r\n\r\n"
     with server.connect() as connection:
         assert [connection.ask(data).status for _ in range(3)] == [200] * 3
-
-
-def test_http_1_0_without_host_gets_a_reply_and_a_close(server):
-    with server.connect() as connection:
-        assert connection.ask(b"GET /hello.txt HTTP/1.0\r\n\r\n").body == b"hello\n"
-        assert connection.read_until_closed() == b""
-
-
-def test_half_closed_client_gets_the_whole_of_a_large_reply(server):
-    with server.connect() as connection:
-        connection.send(get_request("/big.bin"))
-        connection.half_close()
-        assert connection.read_reply().body == BIG
-        assert connection.read_until_closed() == b""
 
 
 def test_half_closed_client_gets_a_reply_that_needs_the_database(server, user):
@@ -95,9 +70,8 @@ def test_form_type_may_be_lower_case_and_have_a_charset(server, user):
     b"what is this\r\n\r\n",
     b"GET / HTTP/1.1\r\n\r\n",
     get_request("/", "Host: second"),
-    get_request("/login", "Content-Length: -1", method="POST"),
-    get_request("/login", "Content-Length: 1", "Content-Length: 2", method="POST"),
-], ids=["malformed", "no-host", "two-hosts", "bad-length", "two-lengths"])
+    get_request("/", "Transfer-Encoding: chunked") + b"1;\r\na\r\n0\r\n\r\n",
+], ids=["malformed", "no-host", "two-hosts", "empty-chunk-extension"])
 def test_bad_framing_gets_400_and_a_close(server, data):
     with server.connect() as connection:
         assert connection.ask(data + HELLO).status == 400
