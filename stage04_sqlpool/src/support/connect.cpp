@@ -79,15 +79,20 @@ class ConnectAttempt {
     finished_.notify_one();
   }
 
-  MysqlHandle Wait(const std::stop_token& stop) {
+  // Returns false if the stop request comes before the result.
+  bool Wait(const std::stop_token& stop) {
     const std::stop_callback wake(stop, [this] {
       const std::lock_guard lock(mutex_);
       finished_.notify_one();
     });
     std::unique_lock lock(mutex_);
     while (!handle_ && !error_ && !stop.stop_requested()) finished_.wait(lock);
-    if (error_) std::rethrow_exception(std::exchange(error_, nullptr));
-    if (!handle_) throw SqlError(0, "connecting to the database was cancelled");
+    return handle_ || error_;
+  }
+
+  MysqlHandle TakeResult() {
+    const std::lock_guard lock(mutex_);
+    if (error_) std::rethrow_exception(error_);
     return std::move(handle_);
   }
 
@@ -116,12 +121,18 @@ MysqlHandle ConnectToDatabase(const SqlOptions& options) {
   if (!options.stop.stop_possible()) return ConnectOnThisThread(options);
 
   const auto attempt = std::make_shared<ConnectAttempt>();
+  std::thread thread;
   try {
-    std::thread([attempt, options] { attempt->Run(options); }).detach();
+    thread = std::thread([attempt, options] { attempt->Run(options); });
   } catch (const std::system_error& error) {
     throw SqlError(0, std::string("cannot start a thread to connect: ") + error.what());
   }
-  return attempt->Wait(options.stop);
+  if (!attempt->Wait(options.stop)) {
+    thread.detach();
+    throw SqlError(0, "connecting to the database was cancelled");
+  }
+  thread.join();
+  return attempt->TakeResult();
 }
 
 void CreateDatabaseIfMissing(const SqlOptions& options) {

@@ -30,12 +30,12 @@ fs::path FindServer(const fs::path& folder) {
   for (std::string place; std::getline(places, place, ':');) {
     if (place.empty()) continue;
     for (const std::string& name : names) {
-      fs::path program = fs::absolute(fs::path(place) / name);
-      // MariaDB also installs a link named mysqld.
-      if (access(program.c_str(), X_OK) == 0 &&
-          fs::canonical(program).filename() == name) {
-        return program;
-      }
+      const fs::path found = fs::path(place) / name;
+      if (access(found.c_str(), X_OK) != 0) continue;
+      // A server looks for its other files beside the path that it is started with, so
+      // we follow links. MariaDB also installs a link named mysqld, which we skip.
+      fs::path program = fs::canonical(found);
+      if (program.filename() == name) return program;
     }
   }
   throw std::runtime_error(fmt::format(
