@@ -29,7 +29,8 @@ def test_the_project_has_the_learners_passing_tasks_and_says_so(learner):
     assert "Your task 4 fails" in learner.course("export", "my server")
     project = learner.home / "my server"
     readme = (project / "README.md").read_text()
-    claimed, others = readme.split("These other functions")
+    claimed, same, others = re.split("I filled in these|These other functions", readme)
+    assert re.findall(r"\| `(.*?)`", same) == ["Buffer::Append"]
     assert re.findall(r"\| `(.*?)`", claimed) == ["Buffer::MakeRoom", "Buffer::Consume"]
     assert "`Buffer::SlideToFront`" in others and "`SendOnce`" in others
     for link in re.findall(r"\]\((.*?)\)", readme):
@@ -43,7 +44,7 @@ def test_the_project_has_the_learners_passing_tasks_and_says_so(learner):
         "--collect-only", "stage08_server/tests/e2e")
 
     # The whole project takes minutes, and differs from the course only in this stage.
-    whole = os.environ.get("COURSE_BUILD_EXPORT")
+    whole = os.environ.get("COURSE_BUILD_ALL")
     run(project, "cmake", "-S", ".", "-B", "build", "-G", "Ninja")
     run(project, "cmake", "--build", "build", "--target", "all" if whole else "stage01")
     run(project, "ctest", "--test-dir", "build", "--output-on-failure",

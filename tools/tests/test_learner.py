@@ -1,5 +1,6 @@
 """What a learner sees when their own code is wrong, and when it is right."""
 
+import os
 import re
 import shlex
 import subprocess
@@ -104,6 +105,8 @@ def test_run_mine_warns_of_unwritten_tasks(at_task_3):
     assert "unwritten task: 3, 4, 5, 6" in output
 
 
+@pytest.mark.skipif(not os.environ.get("COURSE_BUILD_ALL"),
+                    reason="takes minutes; set COURSE_BUILD_ALL=1")
 def test_run_mine_with_debug_reports_a_bad_write_in_the_learners_file(at_task_3):
     at_task_3.edit(BUFFER, "namespace web {", "namespace web {\n"
                    "int bad = [] { char* volatile p = new char[1]; return p[1] = 0; }();")

@@ -179,6 +179,7 @@ class _Parser:
                 i = self.partner[brace] + 1
             else:
                 kind, name, body, last = self.extent(i, end)
+                name = name.removeprefix("web::")
                 if parent and name:
                     name = f"{parent.name}::{name}"
                 stop = self.tokens[last].end

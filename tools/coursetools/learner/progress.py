@@ -12,7 +12,8 @@ def run(_: argparse.Namespace) -> int:
     print(f"{'Stage':<19} {'':<30} {'Tasks passed':<14} Bugs mended")
     everything, next_step = all_hunts(), None
     for stage in STAGES:
-        passed, tasks = len(passed_in(stage.practice)), len(stage.tasks())
+        numbers = {str(task.number) for task in stage.tasks()}
+        passed, tasks = len(numbers & set(passed_in(stage.practice))), len(numbers)
         begun = stage.practice.is_dir()
         hunts = [hunt for hunt in everything if hunt.stage == stage]
         mended = sum(bool(passed_in(hunt.folder)) for hunt in hunts)

@@ -2,12 +2,11 @@
 
 import argparse
 import re
-from dataclasses import replace
 from pathlib import Path
 
 from coursetools.learner.code import CHANGED_CALL, UNWRITTEN_CALL, calls, encode
 from coursetools.learner.code import task_functions, with_solutions
-from coursetools.learner.export.readme import readme
+from coursetools.learner.export.readme import Exported, readme
 from coursetools.learner.mine import learners_work
 from coursetools.learner.practice import UNWRITTEN
 from coursetools.learner.testing import tests_on
@@ -27,18 +26,18 @@ LEFT_OUT = ["README.md", "bugs", "tests/mistakes", "tests/system"]
 SCAFFOLDING = re.compile(r'(?m)^#include "unwritten.h"\n\n?|^\s*// Read docs/.*\n')
 
 
-def _with_the_courses(work: Work, tasks: set[int]) -> Work:
+def _with_the_courses(work: Work, tasks: set[int]) -> Exported:
     """The course's functions go in for those tasks, and for whatever is not written."""
     names = {function.name for _, function, solution
              in task_functions(work.stage, work.files) if solution.task in tasks
              or calls(function, UNWRITTEN_CALL) or calls(function, CHANGED_CALL)}
     files = with_solutions(work.stage, work.files, lambda found: found.name in names)
-    return replace(work, files={name: SCAFFOLDING.sub("", text)
-                                for name, text in files.items()
-                                if name.name != UNWRITTEN.name})
+    files = {name: SCAFFOLDING.sub("", text) for name, text in files.items()
+             if name.name != UNWRITTEN.name}
+    return Exported(work.stage, work.folder, files, frozenset(names))
 
 
-def _passing(work: Work) -> Work:
+def _passing(work: Work) -> Exported:
     """The learner's stage, without the tasks of theirs that fail."""
     stage = work.stage
     failing: set[int] = set()
@@ -57,7 +56,7 @@ def _passing(work: Work) -> Work:
         failing.add(failed[0])
 
 
-def _project(works: list[Work]) -> dict[Path, bytes]:
+def _project(works: list[Exported]) -> dict[Path, bytes]:
     files = files_in(ROOT, *SHARED_FOLDERS)
     files |= {Path(name): (ROOT / name).read_bytes() for name in SHARED_FILES}
     files[Path(".gitignore")] = b"/build*/\n__pycache__/\n.cache/\n"

@@ -1,5 +1,6 @@
 """The README of an exported project. It claims only what the code shows."""
 
+from dataclasses import dataclass
 from pathlib import Path
 from string import Template
 
@@ -11,12 +12,17 @@ from coursetools.stages import STAGES
 TEMPLATE = Path(__file__).with_name("readme_template.txt")
 
 
-def _own_tasks(work: Work) -> list[str]:
-    """A function that differs from ours only in layout and comments does not count."""
+@dataclass(frozen=True)
+class Exported(Work):
+    borrowed: frozenset[str]  # The tasks' functions that the export filled in.
+
+
+def _written_tasks(work: Exported, same_as_ours: bool) -> list[str]:
+    """Layout and comments do not make two functions different."""
     found = sorted(task_functions(work.stage, work.files), key=lambda row: row[2].task)
     return [f"| `{function.name}` | [{file.name}]({work.stage.name}/{file}) |"
-            for file, function, solution in found
-            if words_of(function.text) != words_of(solution.function.text)]
+            for file, function, ours in found if function.name not in work.borrowed
+            and same_as_ours == (words_of(function.text) == words_of(ours.function.text))]
 
 
 def _other_differences(work: Work) -> list[str]:
@@ -34,17 +40,20 @@ def _table(introduction: str, rows: list[str]) -> str:
     return "\n".join([introduction, "\n| Function | File |\n|---|---|", *rows, "\n"])
 
 
-def readme(works: list[Work]) -> str:
-    mine = {work.stage: _own_tasks(work) for work in works}
+def readme(works: list[Exported]) -> str:
+    mine = {work.stage: _written_tasks(work, same_as_ours=False) for work in works}
     stages = [f"| [{stage.name}]({stage.name}) | {stage.summary} | "
               f"{len(mine.get(stage, []))} of {len(solutions(stage))} |"
               for stage in STAGES]
     own = [row for rows in mine.values() for row in rows]
     others = [row for work in works for row in _other_differences(work)]
-    functions = "None of the key functions is mine yet.\n\n"
+    functions = "No key function here differs from the course's.\n\n"
     if own:
         functions = _table("I wrote these functions, with the course's interfaces "
                            "and tests:", own)
+    if same := [row for work in works for row in _written_tasks(work, same_as_ours=True)]:
+        functions += _table("I filled in these too, but they are the same as the "
+                            "course's solutions, so they are not counted above:", same)
     if others:
         functions += _table("These other functions differ from the course's, or are not "
                             "in it:", others)

@@ -111,7 +111,7 @@ class Versions:
         renamed = {}
         for own in self.learners.all:
             owner = _class_of(own.name)
-            if (own.name in self.old.names or own.kind == "include" or not own.name
+            if (own.name in self.old.names or not own.short_name.isidentifier()
                     or owner and owner not in self.old.names):
                 continue
             short = own.short_name
