@@ -91,6 +91,19 @@ TEST_F(Replies, ARefusalReachesAClientThatIsStillSending) {
   EXPECT_EQ(client.ReadReply().status, 413);
 }
 
+TEST_F(Replies, TheCloseLingersIfTheClientMayStillSend) {
+  site.keep_alive_max = 1;
+  Start();
+  for (const std::string& request :
+       {Head("GET", "/hello"), Head("GET", "/hello", "Connection: close\r\n") + "more"}) {
+    HttpClient client(port);
+    ASSERT_EQ(client.Ask(request).status, 200);
+    EXPECT_TRUE(client.Send(std::string(8'000'000, 'a')))
+        << "CloseWithoutLingering() is only for a fully read request without keep_alive, "
+           "and only if the input is empty";
+  }
+}
+
 TEST_F(Replies, HeadGetsTheLengthButNoBody) {
   folder.Put("a", "bytes");
   Start();

@@ -29,13 +29,14 @@ void HttpSession::EndWait(Connection& connection, std::optional<Response> respon
 
 // A blocking route is a late reply that a worker sends.
 void HttpSession::Offload(Connection& connection, ThreadPool& pool, Job job) {
+  exchange_->job = job;
   exchange_->job_state = Exchange::JobState::kQueued;
-  auto work = [job, reply = StartWait(connection)]() mutable {
+  auto work = [reply = StartWait(connection)]() mutable {
     Exchange& exchange = *reply.exchange_;
     if (!exchange.StartJob()) return;  // The client has gone.
     std::optional<Response> response;
     try {
-      response = job(exchange);
+      response = exchange.job(exchange);
     } catch (...) {
       response = ResponseForException();
     }

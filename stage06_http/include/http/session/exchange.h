@@ -14,6 +14,9 @@
 
 namespace web {
 
+// A job calls the route. It returns the reply, or nothing if it wants more of the body.
+using Job = std::optional<Response> (*)(Exchange&);
+
 struct Exchange {
   enum class JobState { kNone, kQueued, kStarted, kCancelled };
 
@@ -31,14 +34,17 @@ struct Exchange {
   RequestParser head;
   std::optional<BodyParser> body;  // Set once the head has been accepted.
   const Route* route = nullptr;
+  std::unique_ptr<BodySink> sink;
   // A refusal that waits until the body has been discarded, or the reply being streamed.
   std::optional<Response> reply;
+
+  Job job = nullptr;  // The latest one.
+  std::atomic<JobState> job_state = JobState::kNone;
+  size_t held_while_waiting = 0;  // MemoryHeld(), measured before a worker could see it.
+  bool probe_sent = false;        // See HttpSession::OnInputEnded().
+
   std::optional<BodyStream> stream;
   bool stays_open = false;  // Whether the connection stays open after the stream.
-  bool probe_sent = false;  // See HttpSession::OnInputEnded().
-  size_t held_while_waiting = 0;
-  std::unique_ptr<BodySink> sink;
-  std::atomic<JobState> job_state = JobState::kNone;
 };
 
 // The reply of the first check that refuses the request, if one does.
@@ -48,8 +54,7 @@ std::optional<Response> RunChecks(const std::vector<RequestCheck>& checks,
 // Deleting half an upload can wait for the disk, so the route's pool destroys the sink.
 void DestroyOnPool(std::shared_ptr<Exchange> upload) noexcept;
 
-// A job calls the route. It returns the reply, or nothing if it wants more of the body.
-using Job = std::optional<Response> (*)(Exchange&);
+// The four jobs.
 std::optional<Response> RunBlockingChecks(Exchange& exchange);  // After the head.
 std::optional<Response> OpenSink(Exchange& exchange);           // After an upload's head.
 std::optional<Response> FeedSink(Exchange& exchange);     // After each piece of its body.

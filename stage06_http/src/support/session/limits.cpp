@@ -27,9 +27,13 @@ void HttpSession::OnOverBudget(Connection& connection) {
   if (state_ == State::kIdle) return;
   stopping_ = true;
   exchange_->CancelJob();
-  // A job that has started may still succeed, and then 503 would not be true.
+  // A job that has started may be changing the request, or may succeed, and then 503
+  // would not be true. One that writes an early piece of an upload does neither.
   const bool is_running = exchange_->job_state == Exchange::JobState::kStarted;
-  if (!is_running && state_ != State::kStreaming) Answer(connection, TooBusy());
+  const bool is_early_piece = exchange_->job == FeedSink && !exchange_->fully_read();
+  if (state_ != State::kStreaming && (!is_running || is_early_piece)) {
+    Answer(connection, TooBusy());
+  }
   DropExchange();
 }
 
