@@ -25,6 +25,12 @@ ThreadPool& App::AddPool(size_t workers, size_t queue_size) {
   return pools_.emplace_back(workers, queue_size);
 }
 
+Route& App::AddSqlRoute(std::string method, std::string pattern, Handler handler) {
+  return router()
+      .AddBlocking(std::move(method), std::move(pattern), io_pool(), std::move(handler))
+      .AddWrapper(ReportDatabaseFailure);
+}
+
 Route& App::RequireLogin(Route& route) {
   return route.AddBlockingCheck(io_pool(), NeedsLogin(accounts()));
 }

@@ -25,6 +25,9 @@ class App {
   ThreadPool& io_pool() { return pools_.front(); }  // For jobs that wait: SQL, the disk.
   ThreadPool& AddPool(size_t workers, size_t queue_size);
 
+  // Adds a route that runs on io_pool(), and answers 503 if a query fails.
+  Route& AddSqlRoute(std::string method, std::string pattern, Handler handler);
+
   // These three throw if the server runs with --no-db.
   SqlPool& sql() { return database_.sql(); }
   Accounts& accounts() { return database_.accounts(); }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "server/accounts/schema.h"
+#include "server/accounts/support/account_pages.h"
 
 namespace web {
 
@@ -60,6 +61,12 @@ void Database::Close() {
 
 void Database::RequireDatabase() const {
   if (!sql_) throw std::runtime_error("this program needs a database; leave out --no-db");
+}
+
+Response ReportDatabaseFailure(const Request& request, const Handler& next) try {
+  return next(request);
+} catch (const SqlError& error) {
+  throw DatabaseFailure(error);
 }
 
 }  // namespace web

@@ -3,7 +3,7 @@
 import html
 from urllib.parse import urlencode
 
-from harness import failed_start
+from harness import failed_start, new_name
 from harness.client import FORM
 
 NOTES = "stage08_notes"
@@ -31,6 +31,15 @@ def test_feature_has_a_table_a_page_and_the_servers_accounts(start, mode, databa
     assert 'href="/notes"' in server.get("/login").text, "the navigation has its link"
     assert user.put("/files/a", b"uploads still work").status == 201
     assert server.get("/hello.txt").status == 200
+
+
+def test_failed_query_of_a_feature_is_503(start, database):
+    name = new_name()
+    server = start("--db-socket", database.socket, "--db-name", name, name=NOTES)
+    user = server.client().sign_up()
+    database.query("DROP TABLE notes", name)
+    assert user.get("/notes").status == 503
+    server.wait_for_log("notes' doesn't exist")
 
 
 def test_feature_that_cannot_start_says_why_under_the_programs_name(tmp_path):

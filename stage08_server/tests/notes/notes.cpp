@@ -30,9 +30,8 @@ void AddNotes(App& app) {
 
   const auto show = [&app](const Request& request) { return ShowNotes(app, request); };
   const auto save = [&app](const Request& request) { return SaveNote(app, request); };
-  app.RequireLogin(app.router().AddBlocking("GET", "/notes", app.io_pool(), show));
-  app.RequireLogin(app.router().AddBlocking("POST", "/notes", app.io_pool(), save))
-      .LimitBody(4096);
+  app.RequireLogin(app.AddSqlRoute("GET", "/notes", show));
+  app.RequireLogin(app.AddSqlRoute("POST", "/notes", save)).LimitBody(4096);
 }
 
 int main(int argc, char** argv) { return RunServer(argc, argv, {AddNotes}); }

@@ -5,6 +5,7 @@
 #include <memory>
 #include <optional>
 
+#include "http/middleware.h"
 #include "server/accounts/accounts.h"
 #include "server/config.h"
 #include "sqlpool/private_database.h"
@@ -32,5 +33,8 @@ class Database {
   std::unique_ptr<SqlPool> sql_;
   std::optional<Accounts> accounts_;
 };
+
+// A Wrapper that logs an SqlError from the handler, and answers 503.
+Response ReportDatabaseFailure(const Request& request, const Handler& next);
 
 }  // namespace web
