@@ -50,8 +50,9 @@ void CheckExistingTables(SqlConnection& sql) {
                       row[0], kSchemaVersion));
     }
   }
-  if (HasTable(sql, "accounts"))
+  if (HasTable(sql, "accounts")) {
     sql.Query("SELECT name_key, folder FROM accounts LIMIT 0");
+  }
   if (HasTable(sql, "logins")) sql.Query("SELECT token_hash FROM logins LIMIT 0");
 }
 
