@@ -15,7 +15,7 @@ from coursetools.grade.subject import StartFailure, Subject
 from coursetools.grade.trial import Trial, describe
 
 LEAST_PATIENCE = 0.3
-FAILED_SECONDS = 6  # When failed checks have waited this long, their level ends.
+FAILED_SECONDS = 5  # When failed checks have waited this long, their level ends.
 CRASH = "To find the line of a crash, build with -fsanitize=address,undefined."
 NO_KEEP_ALIVE = ("The server's earlier reply ended the connection, but this check needs "
                  "it to stay open. Pass the check keep-alive first.")

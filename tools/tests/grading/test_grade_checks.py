@@ -66,13 +66,15 @@ def not_passed(file):
             for check in level["checks"] if check["status"] != "pass"}
 
 
-@pytest.mark.parametrize("model", ["loops", "pool", "proactor"])
-def test_our_server_passes_everything(learner, programs, model):
-    output = learner.course(
-        "grade", "--no-score", "--", programs / "webserver", "--model", model,
-        "--port={port}", "--root={root}", "--db-socket={db_socket}",
-        "--idle-timeout={timeout}", "--header-timeout={timeout}")
-    assert output.splitlines()[-1] == f"{len(CHECKS)} of {len(CHECKS)} checks pass"
+def test_our_server_passes_everything_in_three_models_at_once(learner, programs):
+    graders = [
+        learner.start("grade", "--no-score", "--", programs / "webserver", "--model",
+                      model, "--data-dir", model, "--port={port}", "--root={root}",
+                      "--db-socket={db_socket}", "--idle-timeout={timeout}",
+                      "--header-timeout={timeout}")
+        for model in ("loops", "pool", "proactor")]
+    for output in [grader.communicate()[0] for grader in graders]:
+        assert output.endswith(f"\n{len(CHECKS)} of {len(CHECKS)} checks pass\n"), output
 
 
 def test_nginx_passes_all_that_applies_to_it_but_the_half_close(learner, tmp_path):
