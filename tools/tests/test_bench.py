@@ -155,7 +155,8 @@ def test_the_published_page_is_what_its_result_files_say(tmp_path):
 
 @pytest.mark.parametrize("flags, cause", [
     (["--only", "pages"], "choose from page,"), (["--rounds", "0"], "1 or more"),
-    (["--webbench", "missing"], "not a program")])
+    (["--webbench", "missing"], "not a program"),
+    (["--mine", "--publish"], "cannot go with")])
 def test_a_bad_option_is_refused_with_its_cause(flags, cause):
     run = subprocess.run([REPOSITORY / "course", "bench", *flags], text=True,
                          capture_output=True)

@@ -1,4 +1,4 @@
-"""tools/locks/check.sh must notice what it is for. `.ci/run locks` runs it on the stages."""
+"""tools/locks/check.sh must notice what it is for."""
 
 import re
 import subprocess

@@ -55,8 +55,9 @@ def test_a_download_without_execute_bits_works_through_bash(download, words):
 
 
 def test_no_tool_runs_a_script_by_its_execute_bit():
-    found = run("git", "grep", "-nE", r'tools/(build|setup)\.sh"', "course", "tools/*.sh",
-                "tools/coursetools", cwd=ROOT).stdout.splitlines()
+    script = r'(ROOT / "|root/)tools/(build|setup)\.sh'
+    found = run("git", "grep", "-nE", script, "course", "tools/*.sh", "tools/coursetools",
+                cwd=ROOT).stdout.splitlines()
     assert found and [line for line in found if "bash" not in line] == []
 
 
