@@ -64,7 +64,8 @@ def test_a_login_goes_ahead_of_a_flood_that_fills_the_queue(start, database, flo
 def test_a_burst_from_one_address_waits_and_another_address_goes_first(server):
     name = server.client().sign_up().name
     with ExitStack() as stack:
-        burst = [send(stack, server, form_request("/login", new_name())) for _ in range(300)]
+        burst = [send(stack, server, form_request("/login", new_name()))
+                 for _ in range(300)]
         assert server.client(source="127.0.0.2").login(name).status == 303
         assert answered(burst) < 200
         assert [connection.read_reply().status for connection in burst] == [403] * 300

@@ -89,7 +89,8 @@ def test_back_after_logging_out_shows_the_login_form(member, page):
     member.open(page)
     member.log_out()
     member.run("history.back()")
-    member.wait_for("location.pathname == '/login' && document.querySelector('#password')")
+    member.wait_for("location.pathname == '/login'"
+                    " && document.querySelector('#password')")
 
 
 @in_both_browsers
