@@ -65,11 +65,12 @@ def _pair(left: Iterable[Declaration], right: Iterable[Declaration],
             taken.add(other)
 
 
-def _renames(changes: Changes, new: Files) -> dict[str, str]:
+def _renames(changes: Changes, learners: Files, new: Files) -> dict[str, str]:
     """Leaves a name alone where it may now mean something else."""
     in_use = set().union(*(names_in(new[name]) for name in new if is_cpp(name)))
+    taken = in_use | Version(learners, {}).short_names
     renamed = {old: name for old, name in changes.renamed_earlier.items()
-               if old not in in_use} | changes.renamed
+               if old not in taken} | changes.renamed
     for old, name in list(renamed.items()):
         short = old.rpartition("::")[2]
         if short not in in_use:
@@ -79,7 +80,7 @@ def _renames(changes: Changes, new: Files) -> dict[str, str]:
 
 class Versions:
     def __init__(self, old: Files, learners: Files, new: Files, changes: Changes) -> None:
-        self.renamed = _renames(changes, new)
+        self.renamed = _renames(changes, learners, new)
         self.old, self.new = Version(old, self.renamed), Version(new, {})
         # A class whose functions have moved takes the learner's own members with them.
         self._moved = {_class_of(before): _class_of(now)
