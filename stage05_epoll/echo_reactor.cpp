@@ -73,7 +73,7 @@ class EchoReactor {
       if (received <= 0 || !Send(client)) return false;
     } while (edge_triggered_ && client.unsent.empty());  // ET: go on until EAGAIN.
 
-    // The client is not keeping up. Read no more from it until it has.
+    // The client reads too slowly. Stop reading until our output is sent.
     if (!client.unsent.empty()) Watch(EPOLL_CTL_MOD, fd, EPOLLOUT);
     return true;
   }

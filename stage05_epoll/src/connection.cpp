@@ -17,7 +17,7 @@ void Connection::Pause() {
 void Connection::Resume() {
   if (phase_ != Phase::kPaused) return;
   phase_ = Phase::kOpen;
-  has_backlog_ = true;
+  needs_processing_ = true;
   // The delay was ours, so it does not count towards the client's deadlines.
   const TimePoint now = options_.now();
   wait_.since += now - active_at_;
@@ -35,7 +35,7 @@ void Connection::StopWaitingFor(Awaited what) {
 void Connection::SwitchProtocol(std::unique_ptr<Protocol> next) {
   next_protocol_ = std::move(next);
   Resume();
-  has_backlog_ = true;
+  needs_processing_ = true;
   wait_ = {};
 }
 

@@ -245,6 +245,17 @@ TEST_F(ConnectionTest, OneByteOfACopyCountsAsTheWholeCopy) {
   EXPECT_GE(connection_.MemoryHeld(), size);
 }
 
+TEST_F(ConnectionTest, ShutdownLingersWhileTheKernelHasUnsentOutput) {
+  Ends ends = Ends::Tcp();
+  TcpConnection slow(std::move(ends.server), "peer", std::make_unique<Commands>(journal_),
+                     options_);
+  const std::string block(64 * 1024, 'x');
+  while (send(slow.fd(), block.data(), block.size(), 0) > 0) continue;
+  slow.BeginShutdown();
+  slow.Write();
+  EXPECT_EQ(slow.phase(), Phase::kLingering) << "a reset would discard that output";
+}
+
 TEST_F(ConnectionTest, AnIdleConnectionKeepsNoBuffer) {
   client_.Send("hello\n");
   Turn();

@@ -89,6 +89,19 @@ TEST_P(MemoryBudget, MemoryThatWasGivenBackNoLongerCounts) {
   }
 }
 
+TEST_P(MemoryBudget, AConnectionThatHasFreedItsMemorySinceItsLastTurnStays) {
+  auto protocol = std::make_unique<Holder>();
+  Holder& holder = *protocol;
+  Client freed = Adopt(Ends::Local(), std::move(protocol));
+  ASSERT_TRUE(Eventually([&] { return timers_->updates == 1; }));
+  ASSERT_TRUE(Echoes(freed, std::to_string(7 * kMiB)));
+  ASSERT_TRUE(Eventually([&] { return timers_->updates == 2; }));
+  OnLoop([&] { holder.held = 0; });
+  Client other = Holding(2 * kMiB);
+  ASSERT_TRUE(Echoes(other, "0"));
+  EXPECT_TRUE(Echoes(freed, "0"));
+}
+
 TEST_P(MemoryBudget, UnfinishedMessagesCount) {
   std::vector<Client> clients;
   for (int i = 0; i < 100; ++i) {

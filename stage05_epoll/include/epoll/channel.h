@@ -26,7 +26,7 @@ class Channel {
   // Asks for `events`, with no system call if they are what was last asked for.
   void Watch(uint32_t events);
 
-  // Asks for `events` in any case. That enables a descriptor again after EPOLLONESHOT.
+  // Always makes the system call. That enables a descriptor again after EPOLLONESHOT.
   // Under EPOLLET it makes epoll report once more what is still ready.
   void Rearm(uint32_t events);
 

@@ -43,8 +43,8 @@ class Connection {
   // OnOpen(), and then the input that has not been consumed.
   void SwitchProtocol(std::unique_ptr<Protocol> next);
 
-  // Sends what is queued, then closes. Closing a socket with unread input resets it,
-  // which can destroy our last reply. So this *lingers* until the client closes too.
+  // Sends what is queued, then closes. Closing with unread input can destroy our last
+  // reply, so this *lingers*: it reads and discards input until the client closes too.
   void Close();
   // The same without lingering, for a client that has said it will send nothing more.
   void CloseWithoutLingering();
@@ -84,8 +84,8 @@ class Connection {
   TimePoint active_at_;  // When bytes last arrived or were sent.
   Wait wait_;
   Phase phase_ = Phase::kOpen;
-  bool input_ended_ = false;  // The client will send nothing more.
-  bool has_backlog_ = false;  // input_ may hold messages that the protocol has not seen.
+  bool input_ended_ = false;       // The client will send nothing more.
+  bool needs_processing_ = false;  // input_ may hold messages that were not processed.
 };
 
 }  // namespace web

@@ -1,5 +1,5 @@
-// OutputQueue holds what a connection has yet to send, in order. Small text is copied in.
-// Anything large is only pointed to, and goes to the kernel without a copy.
+// OutputQueue holds what a connection has yet to send, in order. Text is copied in.
+// A Slice is only pointed to, so a large reply needs no copy.
 // A Connection owns it, and one thread at a time uses it.
 #pragma once
 

@@ -23,7 +23,7 @@ class StopSignal {
 // Raises the limit on open descriptors, often 1,024, as far as this user may.
 void RaiseDescriptorLimit();
 
-// When the calling thread wakes, it will wait for its core and not interrupt a worker.
+// When the calling thread wakes, it will wait for a free core and not interrupt a worker.
 void UseBatchScheduling();
 
 }  // namespace web

@@ -38,7 +38,7 @@ struct TcpOptions {
   Trigger connection_trigger = Trigger::kLevel;
   std::function<std::unique_ptr<Timers>()> make_timers{};  // Without it, no deadlines.
   TimePoint (*now)() = Clock::now;                         // Tests pass their own.
-  size_t memory_budget = 128 * 1024 * 1024;  // Bytes, for all connections together.
+  size_t memory_budget = 128 * 1024 * 1024;  // Bytes. The loops share it equally.
 };
 
 }  // namespace web

@@ -66,8 +66,8 @@ void Reactor::MakeReady(Client& client) {
   ready_.push_back(&client);
 }
 
-// All ready connections read before any is processed. So in stage 06, one check of a file
-// is new enough for all their requests.
+// All ready connections read before any is processed. So stage 06's file cache can check
+// a file once for all their requests.
 void Reactor::RunReadyTurns() {
   if (workers_) return LendReadyClients();
   for (Client* client : ready_) client->connection.Read();
@@ -176,7 +176,7 @@ int Reactor::MillisecondsToSleep() const {
   if (const auto deadline = timers_ ? timers_->NextDeadline() : std::nullopt) {
     left = std::min(left, *deadline - options_.now());
   }
-  // Round up. If we woke early, we would spin through the last millisecond.
+  // Round up. If we woke early, we would loop without sleeping until the deadline.
   const auto milliseconds = std::chrono::ceil<std::chrono::milliseconds>(left);
   return static_cast<int>(std::max<int64_t>(milliseconds.count(), 0));
 }

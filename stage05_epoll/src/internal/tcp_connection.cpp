@@ -1,5 +1,7 @@
 #include "epoll/internal/tcp_connection.h"
 
+#include <linux/sockios.h>
+#include <sys/ioctl.h>
 #include <sys/socket.h>
 
 #include "log/logger.h"
@@ -19,7 +21,7 @@ bool TcpConnection::WantsToRead() const {
   // While paused we read a little, so that we notice a client that closes.
   if (phase_ == Phase::kPaused) return input_.readable() < kPausedInputLimit;
   // Not reading is our backpressure: the socket fills up, and TCP stops the client.
-  return phase_ == Phase::kOpen && !has_backlog_ && !IsOutputFull();
+  return phase_ == Phase::kOpen && !needs_processing_ && !IsOutputFull();
 }
 
 void TcpConnection::Read() {
@@ -70,7 +72,7 @@ void TcpConnection::FeedProtocol() {
       break;
     }
   }
-  has_backlog_ = phase_ == Phase::kOpen && IsOutputFull();
+  needs_processing_ = phase_ == Phase::kOpen && IsOutputFull();
   if (phase_ == Phase::kPaused && input_ended_) protocol_->OnInputEnded(*this);
 }
 
@@ -107,7 +109,9 @@ void TcpConnection::OnOutputEmpty() {
 
 void TcpConnection::BeginShutdown() {
   if (!is_open() || protocol_->OnShutdown(*this)) return;
-  if (output_.empty()) CloseWithoutLingering();  // A reset could destroy no reply.
+  int unsent_in_kernel = 0;
+  ioctl(fd(), SIOCOUTQNSD, &unsent_in_kernel);
+  if (output_.empty() && unsent_in_kernel == 0) CloseWithoutLingering();  // It is idle.
   Close();
 }
 

@@ -40,18 +40,19 @@ void Reactor::EnforceMemoryBudget() {
   if (memory_ <= share) return;
   LOG_WARN("requests in progress hold too much memory; closing the largest");
 
-  // Free a quarter more than we must, so that this search is rare. Each pass closes
-  // connections of half the size that the pass before it did.
+  // Go down to three quarters of the share, so that this search is rare. Each pass
+  // closes connections of half the size that the pass before it did.
   const size_t target = share / 4 * 3;
   for (size_t size = share; memory_ > target; size /= 2) {
     for (const Slot& slot : slots_) {
       Client* const client = slot.client.get();
       if (!client || client->memory <= size || memory_ <= target) continue;
-      CountMemory(*client, 0);  // Its next turn will free the memory.
-      RunTask(*client, [this, client](Connection&) {
-        client->connection.CloseToFreeMemory();
-        CountMemory(*client,
-                    0);  // Again: a delayed task runs after EndTurn() has counted.
+      CountMemory(*client, 0);  // If it is lent, the task below runs only later.
+      RunTask(*client, [this, client, size](Connection&) {
+        // Ask again, because another thread may have freed memory since its last turn.
+        const size_t held = client->connection.MemoryHeld();
+        CountMemory(*client, held > size ? 0 : held);
+        if (held > size) client->connection.CloseToFreeMemory();
       });
     }
   }

@@ -40,7 +40,7 @@ class TcpConnection : public Connection {
   Phase phase() const { return phase_; }
   bool finished() const { return phase_ == Phase::kFinished; }
   bool WantsToRead() const;
-  bool WantsToWrite() const { return !output_.empty() || has_backlog_; }
+  bool WantsToWrite() const { return !output_.empty() || needs_processing_; }
   bool left_input_unread() const { return left_input_unread_; }
 
   // For stage 07's deadlines.
