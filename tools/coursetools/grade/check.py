@@ -36,7 +36,6 @@ class Check:
     cause: str  # The likely cause of a failure.
     chapter: str  # A page of docs/, without ".md".
     needs: tuple[str, ...]  # Placeholders.
-    fresh: bool  # Whether it needs a server that no other check uses.
     function: Function
 
     @property
@@ -51,7 +50,6 @@ class Level:
     page: str  # Its page in docs/levels/, without the number and ".md".
     chapter: str
     needs: tuple[str, ...] = ("root",)
-    fresh: bool = False
     together: bool = False  # Its checks mostly wait, so they run at the same time.
     checks: list[Check] = field(default_factory=list)
 
@@ -59,12 +57,12 @@ class Level:
     def path(self) -> str:
         return f"docs/levels/{self.number}-{self.page}.md"
 
-    def check(self, rule: str, cause: str, chapter: str = "", fresh: bool = False,
+    def check(self, rule: str, cause: str, chapter: str = "",
               needs: tuple[str, ...] | None = None) -> Callable[[Function], Function]:
         """Adds the decorated function as a check, under the function's name."""
         def add(function: Function) -> Function:
             self.checks.append(Check(
                 function.__name__.replace("_", "-"), rule, cause, chapter or self.chapter,
-                self.needs if needs is None else needs, fresh or self.fresh, function))
+                self.needs if needs is None else needs, function))
             return function
         return add

@@ -17,10 +17,12 @@ from coursetools.grade.trial import Trial, describe
 LEAST_PATIENCE = 0.3
 FAILED_SECONDS = 5  # When failed checks have waited this long, their level ends.
 CRASH = "To find the line of a crash, build with -fsanitize=address,undefined."
-NO_KEEP_ALIVE = ("The server's earlier reply ended the connection, but this check needs "
-                 "it to stay open. Pass the check keep-alive first.")
+NO_KEEP_ALIVE = ("The earlier reply says `Connection: close`, or is HTTP/1.0. Reply with "
+                 "HTTP/1.1 and without that field, and read the next request from the "
+                 "same socket.")
 UNHANDLED = {
-    -signal.SIGPIPE: "A write to a closed connection raises SIGPIPE. Ignore that signal.",
+    -signal.SIGPIPE: "A write to a closed connection raises SIGPIPE. Call "
+                     "signal(SIGPIPE, SIG_IGN) when the program starts.",
     -signal.SIGTERM: "SIGTERM has no handler, or one thread does not block it.",
     -signal.SIGINT: "SIGINT has no handler, or one thread does not block it.",
 }
@@ -66,11 +68,9 @@ class LevelRun:
             if result := self._not_tried(check):
                 yield result
                 continue
-            if check.fresh:
-                self.subject.stop()
+            # Each check has its own process, so nothing that it leaves fails the next.
             result = self._start(check) or self._run(check)
-            if result.status == "fail" or check.fresh:
-                self._stop([result])  # So that one fault does not fail the next check.
+            self._stop([result])
             yield result
 
     def _run_together(self) -> Iterator[Result]:
@@ -93,15 +93,16 @@ class LevelRun:
         return Result(check, "not tried", self.give_up) if self.give_up else None
 
     def _start(self, check: Check) -> Result | None:
-        """Starts the program unless it runs. Returns a result only if that fails."""
+        """Starts the program. Returns a result only if that fails."""
         try:
-            if not self.subject.program:
-                self.subject.start(check.timeout, "db_socket" in check.needs)
+            self.subject.start(check.timeout, "db_socket" in check.needs)
             return None
         except StartFailure as failure:
             self.give_up = "the program did not start"
             result = self._failed(check, failure, None)
             result.cause = check.cause if check.name == "listens" else NO_START
+            if self.subject.command.port:
+                result.cause += " To start again on a fixed port, it needs SO_REUSEADDR."
             return result
 
     def _run(self, check: Check) -> Result:

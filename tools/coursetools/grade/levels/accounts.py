@@ -164,8 +164,9 @@ def sql_injection(trial: Trial) -> None:
 
 
 @LEVEL.check(
-    "Markup in a name is shown as text.",
-    "The name goes into the page as it is. Replace &, <, > and quotes by entities.")
+    "HTML in a name, such as `<b>`, is shown as text.",
+    'The name goes into the page as it is. Write &amp; for &, &lt; for <, &gt; for >, '
+    'and &quot; for ".')
 def markup_in_name(trial: Trial) -> None:
     user = sign_up(trial, User(f"<b>{random_name()}</b>"))
     reply = expect_greeting(trial, log_in(trial, user), user)
@@ -277,7 +278,7 @@ def server_restart(trial: Trial) -> None:
 @LEVEL.check(
     "After the database restarts, logins work again. The first few may get 503.",
     "A connection that has died is used for ever. After an unexpected error, close it "
-    "and connect again.", "04-sqlpool", fresh=True)
+    "and connect again.", "04-sqlpool")
 def database_restart(trial: Trial) -> None:
     user = sign_up(trial)
     database_of(trial).restart()

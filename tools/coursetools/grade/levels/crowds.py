@@ -91,8 +91,8 @@ def busy_clients(trial: Trial) -> None:
 
 @LEVEL.check(
     "A thousand clients that connect before the server can accept one are all served.",
-    "The backlog given to listen is small: use SOMAXCONN. Or the listener has EPOLLET, "
-    "and accept is not repeated until EAGAIN.", "05b-loop")
+    "The backlog given to listen is small: use listen(fd, SOMAXCONN). Or the listener "
+    "has EPOLLET, and accept is not repeated until EAGAIN.", "05b-loop")
 def burst(trial: Trial) -> None:
     count = min(1000, int(Path("/proc/sys/net/core/somaxconn").read_text()))
     need_descriptors(count)
@@ -100,7 +100,7 @@ def burst(trial: Trial) -> None:
     trial.server.signal_all(signal.SIGSTOP)
     try:
         for number in range(1, count + 1):
-            with step(f"client {number}, while the grader holds the server still"):
+            with step(f"client {number}, while the grader has paused the server"):
                 connections.append(trial.connect(seconds=0.8))
                 connections[-1].send(get_request(file.url))
     finally:
@@ -129,8 +129,7 @@ def thousands(trial: Trial) -> None:
 
 @LEVEL.check(
     "Four hundred waiting clients add fewer than 200 threads or processes.",
-    "Each connection has a thread. Let one thread wait for many sockets, with epoll.",
-    fresh=True)
+    "Each connection has a thread. Let one thread wait for many sockets, with epoll.")
 def few_threads(trial: Trial) -> None:
     before = len(trial.server.threads())
     begin_requests(trial, 400)

@@ -20,7 +20,8 @@ TYPES = {
 
 @LEVEL.check(
     "`Content-Type` is right for `.html`, `.css`, `.js`, `.txt`, `.png` and `.jpg`.",
-    "The type is fixed, or is taken from the first dot of the name and not the last.")
+    "The table of types lacks this one or misspells it; the level's page lists them. The "
+    "part of the name after its last dot decides.")
 def media_types(trial: Trial) -> None:
     for ending, allowed in TYPES.items():
         reply = trial.fetch(trial.site.add(name="{}.min." + ending))
@@ -126,8 +127,8 @@ def symbolic_link(trial: Trial) -> None:
 
 
 @LEVEL.check(
-    "A FIFO in the root gets a 4xx status at once.",
-    "open waits for a writer on a FIFO. Open with O_NONBLOCK, and then serve only what "
+    "A FIFO, which is a pipe with a file name, gets a 4xx status at once.",
+    "Opening a FIFO waits for a writer. Open with O_NONBLOCK, and then serve only what "
     "fstat calls a regular file.")
 def fifo(trial: Trial) -> None:
     name = random_name() + ".txt"

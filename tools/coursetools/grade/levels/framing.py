@@ -19,15 +19,16 @@ PAUSE = 0.003  # Long enough for a server to read one piece before the next come
 def split_request(trial: Trial) -> None:
     file = trial.site.add()
     request = get_request(file.url)
-    connection = trial.connect()
+    connection = None
     for cut in range(1, len(request)):
+        connection = connection or trial.connect()
         with step(f"a cut after byte {cut}"):
             connection.send(request[:cut])
             connection.pause(PAUSE)
             reply = expect_file(connection.ask(request[cut:]), file)
         if reply.is_last:
             connection.close()
-            connection = trial.connect()
+            connection = None
 
 
 @LEVEL.check(
@@ -159,7 +160,8 @@ def chunked_body(trial: Trial) -> None:
 
 @LEVEL.check(
     "A request line that is malformed gets 400 or a close, and the server goes on.",
-    "The parser assumes that the line has three parts.", "06-http")
+    "The line is not checked. It must be a method, a target, and HTTP/1.1 or HTTP/1.0, "
+    "with one space between them.", "06-http")
 def bad_request_line(trial: Trial) -> None:
     url = trial.site.add().url
     for line in (random_name(), f"GET {url} {random_name()}", "\1\2 \0 \3"):
@@ -170,11 +172,13 @@ def bad_request_line(trial: Trial) -> None:
 
 
 @LEVEL.check(
-    "A method that the server does not know gets 501 or 405.",
+    "A method that the server does not know gets 501, or a 4xx status such as 405.",
     "Every method is treated as GET.")
 def unknown_method(trial: Trial) -> None:
     request = get_request(trial.site.add().url, method="BREW")
-    expect_refusal(trial.ask(request), also=(501,))
+    status = trial.ask(request).status
+    if status != 501 and status // 100 != 4:
+        raise Failure(f"status {status}", "status 501, or a 4xx status such as 405")
 
 
 @LEVEL.check(

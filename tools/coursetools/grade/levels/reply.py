@@ -89,7 +89,7 @@ def empty_visit(trial: Trial) -> None:
 @LEVEL.check(
     "After it is killed, the program can start again at once on the same port.",
     "The old connections still hold the port, in TIME_WAIT. Set SO_REUSEADDR before "
-    "bind.", "01-buffer", fresh=True, needs=())
+    "bind.", "01-buffer", needs=())
 def same_port_again(trial: Trial) -> None:
     with trial.connect() as connection:
         connection.ask(get_request(trial.site.add().url))

@@ -11,7 +11,7 @@ from coursetools.grade.client import get_request
 from coursetools.grade.site import random_text
 from coursetools.grade.trial import Trial, WatchedConnection, expect_file
 
-LEVEL = Level(7, "Running out", "resources", "05c-connection", fresh=True)
+LEVEL = Level(7, "Running out", "resources", "05c-connection")
 
 
 def lasting_growth(trial: Trial, measure: Callable[[], int], work: Callable[[], None],

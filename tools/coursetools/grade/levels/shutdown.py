@@ -9,7 +9,7 @@ from coursetools.grade.levels.deadlines import LATEST
 from coursetools.grade.program import describe_exit
 from coursetools.grade.trial import Trial, step
 
-LEVEL = Level(8, "Graceful shutdown", "shutdown", "08b-running", fresh=True)
+LEVEL = Level(8, "Graceful shutdown", "shutdown", "08b-running")
 
 
 def stop(trial: Trial, how: signal.Signals = signal.SIGTERM) -> None:

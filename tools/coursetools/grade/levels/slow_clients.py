@@ -61,7 +61,7 @@ def stalled_readers(trial: Trial) -> None:
 @LEVEL.check(
     "Twelve unread downloads of a 24 MB file add less than 64 MB of memory.",
     "The whole file is copied into each connection's buffer. Keep the descriptor and an "
-    "offset, and use sendfile, or read one piece at a time.", "06c-files", fresh=True)
+    "offset, and use sendfile, or read one piece at a time.", "06c-files")
 def download_memory(trial: Trial) -> None:
     before = trial.server.memory()
     for _ in range(12):
@@ -74,7 +74,7 @@ def download_memory(trial: Trial) -> None:
     "When a client sends requests and never reads, the server stops reading from it, or "
     "closes. Its memory grows by less than 64 MB.",
     "There is no backpressure. While a connection has much unsent output, neither parse "
-    "nor read its input.", fresh=True)
+    "nor read its input.")
 def never_reads(trial: Trial) -> int:
     """Returns the growth in bytes."""
     file = trial.site.add(random_text(16_000))
@@ -94,7 +94,7 @@ def never_reads(trial: Trial) -> int:
     "A request with a body of 1 GB is refused, or its body is dropped as it arrives. "
     "Memory grows by less than 64 MB.",
     "A body is collected whatever its length. Answer 413 above a limit, and close.",
-    "06b-framing", fresh=True)
+    "06b-framing")
 def huge_body(trial: Trial) -> None:
     before, connection = trial.server.memory(), trial.connect()
     connection.send(get_request(trial.site.add().url, f"Content-Length: {10 ** 9}",
