@@ -10,7 +10,29 @@ namespace {
 
 class LateReplies : public EveryModelTest {
  protected:
+  // Notes the name that it sees in its request when it is destroyed.
+  struct NamedSink : BodySink {
+    NamedSink(const Request& opened, LateReplies& owner) : request(opened), test(owner) {}
+    ~NamedSink() override {
+      test.sink_saw_its_name = request.parameters.contains("name");
+    }
+    void Write(std::string_view /*piece*/) override { ++test.jobs; }
+    Response Finish() override { return {}; }
+    const Request& request;
+    LateReplies& test;
+  };
+
   LateReplies() {
+    site.router.AddUpload("PUT", "/up/:name", pool, 9, [this](const Request& request) {
+      return std::make_unique<NamedSink>(request, *this);
+    });
+    site.filters.emplace_back([this](const Request& request, Response& response) {
+      if (!request.fields.Get("Stream-It")) return;
+      response = Response::Stream("text/plain", [this](BodyStream& stream) {
+        stream.Join(streams);
+        if (streams_may_end) stream.End();
+      });
+    });
     site.router.AddLate("GET", "/late", [this](const Request&, LateReply reply) {
       const std::lock_guard lock(mutex_);
       waiting_.push_back(std::move(reply));
@@ -59,6 +81,9 @@ class LateReplies : public EveryModelTest {
 
   std::atomic<bool> pool_is_held = false;
   std::atomic<int> jobs = 0;
+  std::atomic<bool> sink_saw_its_name = false;
+  std::atomic<bool> streams_may_end = false;
+  ConnectionGroup streams;
   const std::shared_ptr<int> ticket = std::make_shared<int>();
 
  private:
@@ -115,6 +140,13 @@ TEST_P(LateReplies, LearnThatTheClientHasClosedOrReset) {
   }
 }
 
+TEST_P(LateReplies, LearnOfACloseThatFollowsMoreInput) {
+  std::optional<HttpClient> client(port);
+  const LateReply reply = AskLate(*client, "\r\n" + Head("GET", "/hello"));
+  client.reset();
+  EXPECT_TRUE(Eventually([&] { return reply.IsClientGone(); }));
+}
+
 TEST_P(LateReplies, AClientThatOnlyHalfClosesGetsItsWholeReply) {
   HttpClient client(port);
   LateReply reply = AskLate(client);
@@ -162,6 +194,30 @@ TEST_P(LateReplies, AReplyThatTheProbeHasBegunIsFinishedEvenIfTheBodyNeverComes)
   ASSERT_EQ(client.Read(9), "HTTP/1.1 ");
   pool_is_held = false;
   EXPECT_EQ(client.ReadLine(), "400 Bad Request");
+}
+
+TEST_P(LateReplies, TheRequestOutlivesASinkWhoseJobIsSkipped) {
+  HttpClient client(port);
+  const std::string fields = "Expect: 100-continue\r\nContent-Length: 1\r\n";
+  ASSERT_EQ(client.Ask(Head("PUT", "/up/a", fields)).status, 100);
+  HoldThePool();
+  client.Send("a");
+  client.ShutdownWrite();
+  ASSERT_EQ(client.Read(9), "HTTP/1.1 ");  // So the job is in the queue.
+  server->Stop({});
+  pool_is_held = false;
+  pool.Shutdown();
+  EXPECT_EQ(jobs, 0);
+  EXPECT_TRUE(sink_saw_its_name);
+}
+
+TEST_P(LateReplies, OneThatIsDroppedAddsNothingToAStreamThatTookItsPlace) {
+  HttpClient client(port);
+  ASSERT_EQ(client.Ask(Head("GET", "/now?throw", "Stream-It: yes\r\n")).status, 200);
+  streams_may_end = true;
+  streams.Post(BodyStream::Wake);
+  EXPECT_EQ(client.Read(5), "0\r\n\r\n");
+  EXPECT_TRUE(client.IsOpen());
 }
 
 TEST_P(LateReplies, ShutdownSkipsTheJobsThatAreStillQueued) {

@@ -60,6 +60,7 @@ class HttpSession : public Protocol {
   // Replies that come later, in waiting.cpp.
   LateReply StartWait(Connection& connection);
   void EndWait(Connection& connection, std::optional<Response> response);
+  void CancelWait();
   void Offload(Connection& connection, ThreadPool& pool, Job job);
 
   // Replies that go on after their head, in support/session/streaming.cpp.

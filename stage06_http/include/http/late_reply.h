@@ -21,7 +21,8 @@ class LateReply {
   LateReply& operator=(LateReply other) noexcept;
   ~LateReply();
 
-  // Does nothing if the client has gone, or the second time. It ends the request's life.
+  // Does nothing if the client has gone, or the second time.
+  // Do not use the Request after this.
   void Send(Response response) { Post(std::move(response)); }
 
   bool IsClientGone() const { return client_gone_.stop_requested(); }

@@ -28,8 +28,8 @@ struct Fields {
     Span value;
   };
 
-  // The value of the field `name`, in any case. If it was sent more than once, its values
-  // joined by ", ", which means the same (RFC 9110, 5.3).
+  // The value of the field `name`, in upper or lower case. If it was sent more than once,
+  // its values joined by ", ", which means the same (RFC 9110, 5.3).
   std::optional<std::string> Get(std::string_view name) const;
   std::string_view Text(Span span) const { return {head.data() + span.start, span.size}; }
 

@@ -38,7 +38,7 @@ struct Response {
   static Response Upgrade(const Request& request, std::string_view name,
                           ProtocolFactory make, Origins origins = Origins::kOwnSite);
 
-  // Adds a field. Throws if `value` could break out of its line.
+  // Adds a field. Throws if `value` has a control character, such as a newline.
   Response& Add(std::string_view name, std::string_view value);
 
   bool MayHaveBody() const { return status >= 200 && status != 204 && status != 304; }

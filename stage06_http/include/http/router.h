@@ -68,7 +68,7 @@ struct Route {
 // Adding a method or a pattern that is not understood throws std::invalid_argument.
 class Router {
  public:
-  // The handler runs on the loop, so it must not block.
+  // The handler runs during the connection's turn, so it must not block.
   Route& Add(std::string method, std::string pattern, Handler handler);
 
   // For a handler that waits: for SQL, for a disk, or for a long computation.

@@ -33,7 +33,7 @@ bool RequestParser::Parse(Buffer& input) {
 
 // Returns the next whole line without its line end, and moves line_start_ past it.
 std::optional<std::string_view> RequestParser::NextLine(std::string_view input) {
-  // Go on from where we stopped, or a head that trickles in would take quadratic time.
+  // Go on from where we stopped, or a head sent byte by byte would take quadratic time.
   const size_t newline = input.find('\n', scanned_);
   const bool is_whole = newline != std::string_view::npos;
   scanned_ = is_whole ? newline + 1 : input.size();

@@ -52,7 +52,7 @@ std::optional<Response> RunBlockingChecks(Exchange& exchange) {
   const Route& route = *exchange.route;
   std::optional<Response> refusal = RunChecks(route.blocking_checks, exchange.request());
   if (refusal || route.pool != route.check_pool) return refusal;
-  // The next step needs this pool too, so take it now and save a trip through the queue.
+  // The next step needs this pool too, so run it now, without queuing another job.
   if (route.open_sink) return OpenSink(exchange);
   if (exchange.body->done()) return CallHandler(exchange);
   return std::nullopt;

@@ -143,7 +143,8 @@ void HttpSession::Answer(Connection& connection, Response response) {
   Request& request = exchange_->request();
   if (state_ == State::kReadingHead) request.fields = {};  // They are incomplete.
   state_ = State::kReplying;
-  connection.Resume();  // In case we were waiting.
+  CancelWait();  // If we were waiting, this reply replaces the late one.
+  connection.Resume();
   try {
     for (const Filter& filter : site_.filters) filter(request, response);
   } catch (...) {
@@ -194,13 +195,15 @@ std::string HttpSession::ErrorPage(int status, std::string_view reason) {
 void HttpSession::DropExchange() {
   if (state_ == State::kIdle) return;
   state_ = State::kIdle;
-  std::exchange(client_gone_, std::stop_source(std::nostopstate)).request_stop();
+  CancelWait();
   exchange_->stream.reset();  // Now, since a LateReply may keep the exchange for longer.
   exchange_->reply.reset();
   if (exchange_->CancelJob()) {
-    // The job stays in the queue until a worker skips it. Free the request's memory now.
+    // The job stays in the queue until a worker skips it, so free its memory now. But a
+    // sink may use the request's head until it is destroyed.
     Request& request = exchange_->request();
-    request.attachments = std::exchange(request, {}).attachments;
+    std::string().swap(request.body);
+    if (!exchange_->sink) request.attachments = std::exchange(request, {}).attachments;
   }
   if (exchange_->is_upload()) DestroyOnPool(std::move(exchange_));
   exchange_.reset();

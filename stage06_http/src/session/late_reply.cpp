@@ -29,8 +29,8 @@ LateReply::~LateReply() {
 
 void LateReply::Post(std::optional<Response> response) {
   if (std::exchange(exchange_, nullptr) == nullptr) return;
-  // A session that stops waiting sets the token first. So if it is not set when the task
-  // runs, the session is still alive, and still waits for this request.
+  // A session that gives up waiting calls request_stop(). So if no stop was requested
+  // when the task runs, the session is still alive, and still waits for this request.
   connection_.Post([session = session_, gone = client_gone_,
                     response = std::move(response)](Connection& connection) mutable {
     if (!gone.stop_requested()) session->EndWait(connection, std::move(response));

@@ -27,6 +27,11 @@ void HttpSession::EndWait(Connection& connection, std::optional<Response> respon
   }
 }
 
+// Tells the LateReply, if there is one, that its answer is no longer wanted.
+void HttpSession::CancelWait() {
+  std::exchange(client_gone_, std::stop_source(std::nostopstate)).request_stop();
+}
+
 // A blocking route is a late reply that a worker sends.
 void HttpSession::Offload(Connection& connection, ThreadPool& pool, Job job) {
   exchange_->job = job;
@@ -47,7 +52,7 @@ void HttpSession::Offload(Connection& connection, ThreadPool& pool, Job job) {
 }
 
 // A client that has closed and one that has only half-closed both send a FIN. To tell
-// them apart we send a *probe*: bytes that would come next in any case. A closed socket
+// them apart we send a *probe*: bytes that must come next anyway. A closed socket
 // answers with a reset, and that destroys the connection and this session.
 void HttpSession::OnInputEnded(Connection& connection) {
   if (std::exchange(exchange_->probe_sent, true)) return;

@@ -5,7 +5,7 @@
 //     chunked:    kChunkSize --> kData --> kChunkEnd --> kChunkSize ... (size 0)
 //                 --> kTrailers --> kDone
 //
-// The session owns it, and one thread at a time uses it.
+// The Exchange owns it, and one thread at a time uses it.
 #pragma once
 
 #include <cstdint>

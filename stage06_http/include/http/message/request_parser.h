@@ -4,7 +4,7 @@
 //
 //     kRequestLine --line--> kFields --empty line--> kDone
 //
-// The session owns it, and one thread at a time uses it.
+// The Exchange owns it, and one thread at a time uses it.
 #pragma once
 
 #include <optional>

@@ -2,7 +2,7 @@
 // writes it piece by piece; see Response::Stream(). The producer is called only while the
 // connection has room for more output, so a slow client slows the producer down.
 //
-// The session owns it. Use it only inside the producer.
+// The Exchange owns it. Use it only inside the producer.
 #pragma once
 
 #include <string_view>

@@ -5,7 +5,7 @@
 
 namespace web {
 
-// The Content-Type for a file, by its extension, in any case.
+// The Content-Type for a file, by its extension, in upper or lower case.
 std::string_view MimeType(std::string_view path);
 
 }  // namespace web

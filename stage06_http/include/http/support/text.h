@@ -58,7 +58,7 @@ std::string_view TakeUntil(std::string_view& rest, char separator);
 // Whether `text` has a control character other than a tab.
 bool HasControl(std::string_view text);
 
-// Whether a list such as "keep-alive, Upgrade" has `token`, in any case.
+// Whether a list such as "keep-alive, Upgrade" has `token`, in upper or lower case.
 bool ListHas(std::string_view list, std::string_view token);
 
 // Digits only: no sign and no space. A number that is too large becomes UINT64_MAX.

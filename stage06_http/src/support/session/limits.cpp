@@ -28,7 +28,8 @@ void HttpSession::OnOverBudget(Connection& connection) {
   stopping_ = true;
   exchange_->CancelJob();
   // A job that has started may be changing the request, or may succeed, and then 503
-  // would not be true. One that writes an early piece of an upload does neither.
+  // would not be true. But 503 is safe during a piece of an upload that is not the last:
+  // that job changes only the body, and the upload cannot finish.
   const bool is_running = exchange_->job_state == Exchange::JobState::kStarted;
   const bool is_early_piece = exchange_->job == FeedSink && !exchange_->fully_read();
   if (state_ != State::kStreaming && (!is_running || is_early_piece)) {

@@ -46,7 +46,7 @@ void HttpSession::StartStream(Connection& connection, Response response) {
 }
 
 // If the producer throws, the connection is aborted. No last chunk is sent, so the client
-// knows that the body is incomplete.
+// knows that the body is incomplete. An HTTP/1.0 client cannot tell.
 void HttpSession::OnOutputSent(Connection& connection) {
   if (state_ != State::kStreaming) return;
   BodyStream& stream = *exchange_->stream;
