@@ -15,7 +15,7 @@
 #include "http/support/text.h"
 #include "log/logger.h"
 #include "server/accounts/account_routes.h"
-#include "server/accounts/schema.h"
+#include "server/accounts/support/schema.h"
 #include "server/support/pages/layout.h"
 #include "sqlpool/private_database.h"
 #include "sqlpool/sql_pool.h"

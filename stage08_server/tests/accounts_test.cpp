@@ -8,8 +8,8 @@
 
 #include "../../stage04_sqlpool/tests/database_fixture.h"
 #include "log/logger.h"
-#include "server/accounts/schema.h"
 #include "server/accounts/secrets.h"
+#include "server/accounts/support/schema.h"
 #include "short_of_memory.h"
 
 namespace web {

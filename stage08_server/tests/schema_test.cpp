@@ -1,4 +1,4 @@
-#include "server/accounts/schema.h"
+#include "server/accounts/support/schema.h"
 
 #include <gtest/gtest.h>
 

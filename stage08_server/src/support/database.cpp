@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "server/accounts/schema.h"
 #include "server/accounts/support/account_pages.h"
+#include "server/accounts/support/schema.h"
 
 namespace web {
 
