@@ -128,7 +128,7 @@ def replace_in(path, old, new):
 
 def test_the_next_change_is_carried_too_in_a_download_with_no_git(learner):
     course = learner.home / "a ZIP"
-    for name in ("tools", ".vscode", "docs", "stage01_buffer"):
+    for name in ("tools", ".vscode", "docs", *(stage.name for stage in STAGES)):
         shutil.copytree(REPOSITORY / name, course / name, copy_function=shutil.copyfile)
     for name in ("course", "CMakeLists.txt"):
         shutil.copyfile(REPOSITORY / name, course / name)
@@ -155,7 +155,8 @@ def test_the_next_change_is_carried_too_in_a_download_with_no_git(learner):
                               stderr=subprocess.STDOUT).stdout
 
     output = check()
-    assert verdicts(output) == {n: "changed" if n == 4 else "ok" for n in range(1, 7)}
+    expected = {n: "changed" if n == 4 else "ok" for n in range(1, 7)}
+    assert verdicts(output) == expected, output
     assert "Task 4 has changed, in Buffer::TakeLine. Drop the CR." in output
     moved = learner.practice / stage.name / "src/bytes/queue.cpp"
     assert "begin_ = begin_ + size;  // Mine." in moved.read_text()
