@@ -141,8 +141,8 @@ def test_the_next_change_is_carried_too_in_a_download_with_no_git(learner):
     learner.edit(BUFFER, "line.pop_back();", "{}  // By the old rule, it stays.")
 
     stage = course / "stage01_buffer"
-    replace_in(stage / "include/buffer/buffer.h", "read_", "begin_")
-    replace_in(stage / "src/buffer.cpp", "read_", "begin_")
+    for name in ("include/buffer/buffer.h", "src/buffer.cpp", "tests/buffer_test.cpp"):
+        (stage / name).write_text(rename((stage / name).read_text(), {"read_": "begin_"}))
     (stage / "src/bytes").mkdir()
     (stage / "src/buffer.cpp").rename(stage / "src/bytes/queue.cpp")
     (course / "tools/coursetools/learner/changes/next.json").write_text(json.dumps(

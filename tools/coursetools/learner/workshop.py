@@ -15,6 +15,7 @@ from pathlib import Path
 
 from coursetools.learner.code import CHANGED_CALL, Files, calls, encode, is_cpp
 from coursetools.learner.code import line_directive, with_solutions
+from coursetools.learner.cpp import words_of
 from coursetools.project import BUILD, ROOT, CourseError
 from coursetools.stages import CODE_FOLDERS, STAGES, Stage, files_in
 
@@ -40,9 +41,13 @@ def _whole_stage(work: Work) -> dict[Path, bytes]:
     code = with_solutions(work.stage, work.files,
                           lambda function: calls(function, CHANGED_CALL), work.folder)
     for name, text in code.items():
-        if is_cpp(name) and encode(text) != course.get(name):
-            text = line_directive(1, work.folder / name) + text
-        files[name] = encode(text)
+        ours = course.get(name, b"")
+        if name.suffix == ".h" and words_of(text) == words_of(ours.decode()):
+            files[name] = ours  # Or a new layout would compile all the tests again.
+        elif is_cpp(name) and encode(text) != ours:
+            files[name] = encode(line_directive(1, work.folder / name) + text)
+        else:
+            files[name] = encode(text)
     return files
 
 
