@@ -7,8 +7,10 @@ shopt -s globstar
 root=$(readlink -f "$(dirname "$0")/../..")
 (($# > 0)) || set -- "$root"/stage0*/src/**/*.cpp "$root"/stage0*/demo.cpp
 
+# Some sources include the header of pages that CMake generates in the build folder.
+generated=${COURSE_BUILD_DIR:-$root/build}/stage08_server/generated
 flags=(-std=c++20 -Wno-everything -Werror=thread-safety '-DWEBSERVER_VERSION=""')
-for folder in "$root"/stage0*/include "$root"/stage01_buffer/demo_support; do
+for folder in "$root"/stage0*/include "$root"/stage01_buffer/demo_support "$generated"; do
   flags+=("-I$folder")
 done
 read -ra mysql_flags < <(pkg-config --cflags mysqlclient)
