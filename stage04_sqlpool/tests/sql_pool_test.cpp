@@ -44,8 +44,9 @@ class FrozenServer {
  public:
   explicit FrozenServer(const SqlOptions& options) {
     const auto folder = std::filesystem::path(options.socket).parent_path();
-    if (!(std::ifstream(folder / "server.pid") >> pid_))
+    if (!(std::ifstream(folder / "server.pid") >> pid_)) {
       throw std::runtime_error("no pid");
+    }
     kill(pid_, SIGSTOP);
     waitpid(pid_, nullptr, WUNTRACED);
   }

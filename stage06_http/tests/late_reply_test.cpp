@@ -128,7 +128,7 @@ TEST_P(LateReplies, OneThatIsDestroyedOrOverwrittenUnansweredGives500) {
 
 TEST_P(LateReplies, LearnThatTheClientHasClosedOrReset) {
   for (const bool resets : {false, true}) {
-    std::optional<HttpClient> client(port);
+    auto client = std::make_unique<HttpClient>(port);
     LateReply reply = AskLate(*client);
     std::atomic<bool> told = false;
     const std::stop_callback on_gone(reply.client_gone(), [&] { told = true; });
@@ -141,7 +141,7 @@ TEST_P(LateReplies, LearnThatTheClientHasClosedOrReset) {
 }
 
 TEST_P(LateReplies, LearnOfACloseThatFollowsMoreInput) {
-  std::optional<HttpClient> client(port);
+  auto client = std::make_unique<HttpClient>(port);
   const LateReply reply = AskLate(*client, "\r\n" + Head("GET", "/hello"));
   client.reset();
   EXPECT_TRUE(Eventually([&] { return reply.IsClientGone(); }));

@@ -46,8 +46,9 @@ void ConnectionTimers::Forget(uint32_t slot) {
 
 TimePoint ConnectionTimers::IdleDeadline(const TcpConnection& connection) const {
   using Phase = TcpConnection::Phase;
-  if (connection.phase() == Phase::kLingering)
+  if (connection.phase() == Phase::kLingering) {
     return connection.active_at() + kLingerIdle;
+  }
   // A paused connection is waiting for us, unless it has output that it does not read.
   if (connection.phase() == Phase::kPaused && !connection.WantsToWrite()) return kNever;
   if (timeouts_.idle == kOff) return kNever;

@@ -238,8 +238,9 @@ TEST_F(LoggingIn, ABlockIsForOneNameFromOneAddress) {
 }
 
 TEST_F(LoggingIn, AnAddressAndANameDoNotRunTogether) {
-  for (int i = 0; i < 10; ++i)
+  for (int i = 0; i < 10; ++i) {
     ASSERT_EQ(LogIn("e", "wrong password", "herealic"), "kWrongLogin");
+  }
   EXPECT_EQ(LogIn("Alice", kPassword, "here"), "accepted");
 }
 
@@ -305,8 +306,9 @@ TEST_F(LoggingIn, AccountsStillWorkAfterAnUpgradeChangesTheirKeys) {
     return NameOf(upgraded.LogIn(typed, kPassword, "here"));
   };
   EXPECT_EQ(user("\u00c9VA "), "\u00c9va");
-  for (const char* name : {"\u00d6mer", "\u00f6mer", "\u200b"})
+  for (const char* name : {"\u00d6mer", "\u00f6mer", "\u200b"}) {
     EXPECT_EQ(user(name), name);
+  }
 }
 
 using Logins = AccountsTest;

@@ -131,10 +131,10 @@ ConnectionTask OnlyIfOpen(ConnectionTask task) {
 void ConnectionHandle::Post(ConnectionTask task) const {
   const std::shared_ptr<Reactor> owner = reactor.lock();
   if (!owner) return;
-  owner->loop().Post(
-      [&target = *owner, handle = *this, task = OnlyIfOpen(std::move(task))] {
-        target.RunFor(handle, task);
-      });
+  task = OnlyIfOpen(std::move(task));
+  owner->loop().Post([&target = *owner, handle = *this, task = std::move(task)] {
+    target.RunFor(handle, task);
+  });
 }
 
 // Task 9 [Tasks]: run the task only if the handle still names the same connection.

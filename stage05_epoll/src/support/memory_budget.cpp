@@ -13,7 +13,8 @@ constexpr size_t kSmallestShare = 4 * 1024 * 1024;  // Enough for one large requ
 size_t OutputQueue::MemoryHeld() const {
   size_t bytes = text_.capacity() + slices_.capacity() * sizeof(Slice);
   for (const Slice& slice : slices_) {
-    if (slice.owner) bytes += slice.copy_size / slice.owner.use_count();
+    const auto sharers = static_cast<size_t>(slice.owner.use_count());
+    if (sharers > 0) bytes += slice.copy_size / sharers;
   }
   return bytes;
 }

@@ -23,8 +23,7 @@ StopSignal::StopSignal() {
   sigemptyset(&set);
   sigaddset(&set, SIGINT);
   sigaddset(&set, SIGTERM);
-  if (!IsIgnored(SIGHUP))
-    sigaddset(&set, SIGHUP);  // nohup ignores it, to keep us running.
+  if (!IsIgnored(SIGHUP)) sigaddset(&set, SIGHUP);  // Under nohup we keep running.
   pthread_sigmask(SIG_BLOCK, &set, nullptr);
   signals_.Reset(Check(signalfd(-1, &set, SFD_CLOEXEC), "signalfd"));
 }
