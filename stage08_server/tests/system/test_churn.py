@@ -118,7 +118,7 @@ def resources(server, root):
     table = server.proc("net/unix").splitlines()
     unix = {f"socket:[{line.split()[6]}]" for line in table}
     held = Counter("database" if name in unix else name for name in server.descriptors())
-    kept = Counter(database=POOL)  # The pool keeps its connections.
+    kept = Counter(database=2 * POOL)  # Each pooled connection has two descriptors.
     maps = server.proc("maps")
     return (sum((held - kept).values()),
             maps.count(str(root)) + maps.count(str(server.data_dir)))
