@@ -113,6 +113,10 @@ def test_login_in_flight_is_answered_during_shutdown(start, mode, database):
 
 
 def test_reply_for_a_client_that_has_gone_reaches_no_other(start, mode, database):
+    """Two things guard this: the handle's generation, and the late reply's stop token.
+
+    Stage 05 tests the first alone, in Tasks.ANewClientWithTheSameSlot...
+    """
     server = start(*mode, "--db-socket", database.socket, "--threads", 1)
     name = server.client().sign_up().name
 
