@@ -1,13 +1,10 @@
-# The fuzzer steers by coverage, so it compiles its own instrumented copy of the parsers.
-set(parsers message/body_parser message/interpret_fields
-            message/request_parser message/url support/grammar support/request
-            support/text)
-list(TRANSFORM parsers REPLACE ".+" "../../src/\\0.cpp")
+# The fuzzer steers by coverage, so it compiles its own instrumented copy of the stage.
+get_target_property(sources web_http SOURCES)
 set(instruments -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
 
-add_executable(stage06_fuzz request_fuzzer.cpp ${parsers})
+add_executable(stage06_fuzz request_fuzzer.cpp ${sources})
 target_include_directories(stage06_fuzz PRIVATE ../../include ..)
-target_link_libraries(stage06_fuzz PRIVATE web::http)
+target_link_libraries(stage06_fuzz PRIVATE web::epoll)
 target_compile_options(stage06_fuzz PRIVATE ${instruments} -g -UNDEBUG)
 target_link_options(stage06_fuzz PRIVATE ${instruments})
 

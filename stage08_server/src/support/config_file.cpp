@@ -40,16 +40,16 @@ void ReadValue(const toml::value& value, ConfigEntry& entry) {
 }
 
 // toml11's message is a summary, and then quoted lines such as " 3 | model = loops".
-// Those may hold the password, so only the summary and the last line number are kept.
+// Those may hold the password, so only the summary and the highest line number stay.
 std::string DescribeSyntaxError(const std::string& file, const std::string& message) {
   std::smatch summary;
   std::regex_search(message, summary,
                     std::regex(R"(^(\[error\] *)?(toml::\w+: *)?(.*))"));
-  std::string line = "1";
+  int line = 1;
   const std::regex quoted_line(R"(\n *(\d+) \|)");
   for (std::sregex_iterator match(message.begin(), message.end(), quoted_line), end;
        match != end; ++match) {
-    line = match->str(1);
+    line = std::max(line, std::stoi(match->str(1)));
   }
   return fmt::format(
       "{}, line {}: {}; write key = 1 or key = \"text\", escape \\ as \\\\, and save as "
