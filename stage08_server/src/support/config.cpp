@@ -9,7 +9,6 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdlib>
-#include <span>
 
 #include "buffer/socket.h"
 #include "http/support/checks/host_check.h"
@@ -88,12 +87,12 @@ class Flags {
                        CLI::Validator(RefuseNan, "") & CLI::Range(0.0, 1e8)));
   }
 
-  template <typename Enum>
+  template <typename Enum, size_t Count>
   CLI::Option* Choice(const char* name, const char* help, Enum& target,
-                      std::span<const std::string_view> names) {
-    const std::vector<std::string> words(names.begin(), names.end());
-    const auto store = [&target, words](const std::string& word) {
-      target = static_cast<Enum>(std::ranges::find(words, word) - words.begin());
+                      const std::string_view (&names)[Count]) {
+    const std::vector<std::string> words(names, names + Count);
+    const auto store = [&target, &names](const std::string& word) {
+      target = static_cast<Enum>(std::ranges::find(names, word) - names);
     };
     return app_.add_option_function<std::string>(name, store, help)
         ->type_name("NAME")
