@@ -40,21 +40,25 @@ void ReadValue(const toml::value& value, ConfigEntry& entry) {
 }
 
 // toml11's message is a summary, and then quoted lines such as " 3 | model = loops".
-// Those may hold the password, so only the summary and the highest line number stay.
+// Those may hold the password, so we keep only the summary, a line number and its key.
 std::string DescribeSyntaxError(const std::string& file, const std::string& message) {
   std::smatch summary;
   std::regex_search(message, summary,
                     std::regex(R"(^(\[error\] *)?(toml::\w+: *)?(.*))"));
   int line = 1;
-  const std::regex quoted_line(R"(\n *(\d+) \|)");
+  std::string key;
+  const std::regex quoted_line(R"(\n *(\d+) \| *(?:([\w-]+) *=)?)");
   for (std::sregex_iterator match(message.begin(), message.end(), quoted_line), end;
        match != end; ++match) {
-    line = std::max(line, std::stoi(match->str(1)));
+    if (std::stoi(match->str(1)) < line) continue;  // The mistake is in the later line.
+    line = std::stoi(match->str(1));
+    key = match->length(2) > 0 ? match->str(2) + ": " : "";
   }
   return fmt::format(
-      "{}, line {}: {}; write key = 1 or key = \"text\", escape \\ as \\\\, and save as "
+      "{}, line {}: {}{}; write key = 1 or key = \"text\", escape \\ as \\\\, and save "
+      "as "
       "UTF-8",
-      file, line, summary.str(3));
+      file, line, key, summary.str(3));
 }
 
 toml::value Parse(const std::string& file) try {

@@ -15,6 +15,7 @@ from coursetools.bench import processes, results, servers, stages, steps, tables
 from coursetools.bench import workloads
 from coursetools.bench.lab import Lab, Row, progress
 from coursetools.learner.mine import copy_of_my_server
+from coursetools.learner.workshop import MINE
 from coursetools.project import BUILD, ROOT, CourseError, NewParser, stage_number
 
 EXPERIMENTS: dict[str, Callable[[Lab], list[Row]]] = {
@@ -154,7 +155,8 @@ def run(options: argparse.Namespace) -> int:
             if not rows:
                 continue
             measured = True
-            result = results.make(kind, rows, command_line(options), lab.commands)
+            result = results.make(kind, rows, command_line(options), lab.commands,
+                                  MINE.folder if options.mine else BUILD)
             lab.commands = {}
             print(f"\n{tables.TABLES[kind](rows)}\n", flush=True)
             results.save(result, folder / f"{name}.json")

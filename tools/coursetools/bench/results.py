@@ -10,7 +10,7 @@ from pathlib import Path
 
 from coursetools.bench.lab import CORES, Row
 from coursetools.bench.processes import find
-from coursetools.project import BUILD, ROOT
+from coursetools.project import ROOT
 
 VERSION_FLAGS = {"nginx": "-v", "h2o": "--version", "lighttpd": "-v", "wrk": "-v"}
 
@@ -34,8 +34,8 @@ def machine() -> Row:
             "system": platform.freedesktop_os_release()["PRETTY_NAME"]}
 
 
-def versions(commands: dict[str, str]) -> dict[str, str]:
-    compiler = _field(BUILD / "CMakeCache.txt", r"^CMAKE_CXX_COMPILER:\w+=(.*)")
+def versions(commands: dict[str, str], build: Path) -> dict[str, str]:
+    compiler = _field(build / "CMakeCache.txt", r"^CMAKE_CXX_COMPILER:\w+=(.*)")
     found = {"compiler": _first_line(compiler, "--version")}
     if (ROOT / ".git").exists():
         found["commit"] = _first_line("git", "rev-parse", "--short", "HEAD")
@@ -46,10 +46,12 @@ def versions(commands: dict[str, str]) -> dict[str, str]:
     return found
 
 
-def make(kind: str, rows: list[Row], command: str, commands: dict[str, str]) -> Row:
+def make(kind: str, rows: list[Row], command: str, commands: dict[str, str],
+         build: Path) -> Row:
+    """`build` is the folder in which the measured programs were built."""
     return {"kind": kind, "date": time.strftime("%Y-%m-%d"), "command": command,
-            "machine": machine(), "versions": versions(commands), "commands": commands,
-            "rows": rows}
+            "machine": machine(), "versions": versions(commands, build),
+            "commands": commands, "rows": rows}
 
 
 def save(result: Row, file: Path) -> None:

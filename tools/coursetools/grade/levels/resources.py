@@ -1,6 +1,6 @@
 """Level 7: running out."""
 
-import resource
+import subprocess
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -192,12 +192,11 @@ def use_up_descriptors(trial: Trial) -> tuple[list[WatchedConnection], int]:
     trial.fetch(file)
     limits = {pid: open_count(pid) + 10 for pid in trial.server.pids()}
     for pid, limit in limits.items():
-        try:
-            resource.prlimit(pid, resource.RLIMIT_NOFILE, (limit, limit))
-        except ProcessLookupError:
-            pass
-        except PermissionError:
-            raise NotTried("the grader may not lower this program's limit") from None
+        # Not resource.prlimit(), which some builds of Python lack, such as conda's 3.10.
+        done = subprocess.run(["prlimit", f"--pid={pid}", f"--nofile={limit}"],
+                              capture_output=True)
+        if done.returncode != 0 and pid in trial.server.pids():
+            raise NotTried("the grader may not lower this program's limit")
 
     def left() -> int:
         return min(limit - open_count(pid) for pid, limit in limits.items())
