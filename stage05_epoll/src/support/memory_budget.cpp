@@ -31,8 +31,9 @@ void TcpConnection::CloseToFreeMemory() {
 }
 
 void Reactor::CountMemory(Client& client, size_t bytes) {
-  memory_ = memory_ - client.memory + bytes;
-  client.memory = bytes;
+  memory_ -= client.memory;
+  client.memory = static_cast<uint32_t>(std::min<size_t>(bytes, UINT32_MAX));
+  memory_ += client.memory;
 }
 
 void Reactor::EnforceMemoryBudget() {

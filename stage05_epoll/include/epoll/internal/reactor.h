@@ -53,7 +53,7 @@ class Reactor : public std::enable_shared_from_this<Reactor> {
     TcpConnection connection;
     Channel channel;
     std::vector<ConnectionTask> delayed_tasks;  // They came while it was lent.
-    size_t memory = 0;                          // Its part of memory_.
+    uint32_t memory = 0;                        // Its part of memory_.
     State state = State::kIdle;
   };
 
